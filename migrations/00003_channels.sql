@@ -1,0 +1,19 @@
+-- +goose Up
+
+CREATE TABLE channels (
+    id              uuid NOT NULL UNIQUE,
+    tenant_id       uuid NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    name            text NOT NULL,
+    phone_number_id text NOT NULL,
+    waba_id         text NOT NULL,
+    secrets         bytea NOT NULL,
+    agent_id        uuid,
+    created_at      timestamptz NOT NULL DEFAULT now(),
+    -- A disconnected channel keeps its conversations and gives up its number.
+    disconnected_at timestamptz,
+    PRIMARY KEY (tenant_id, id),
+    FOREIGN KEY (tenant_id, agent_id) REFERENCES agents
+);
+CREATE UNIQUE INDEX channels_number ON channels (phone_number_id) WHERE disconnected_at IS NULL;
+CALL isolate('channels');
+CALL cached('channels');
