@@ -39,14 +39,18 @@ func (p *Parameters) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &positional) != nil && json.Unmarshal(data, &named) != nil {
 		return errors.New("template parameters must be a list or an object of strings")
 	}
-	*p = nil
+	*p = byName(named)
 	for _, value := range positional {
 		*p = append(*p, Parameter{Value: value})
 	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		*p = append(*p, Parameter{Name: name, Value: named[name]})
-	}
 	return nil
+}
+
+func byName(named map[string]string) (p Parameters) {
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		p = append(p, Parameter{Name: name, Value: named[name]})
+	}
+	return p
 }
 
 func (p Parameters) values() []string {
