@@ -1,0 +1,20 @@
+# One image for every process. From the top of the repository:
+#   docker build -f deploy/Dockerfile -t prosa .
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS TARGETARCH
+RUN --mount=type=cache,target=/root/.cache/go-build \
+    CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -trimpath -ldflags="-s -w" -o /out/ ./cmd/api ./cmd/worker ./cmd/prosa
+
+# Certificates and time zones, and no shell.
+FROM gcr.io/distroless/static-debian12:nonroot
+COPY --from=build /out/ /usr/local/bin/
+# Numeric, so that Kubernetes can verify runAsNonRoot.
+USER 65532:65532
+ENV PROSA_ADDR=:8080
+EXPOSE 8080
+CMD ["api"]
