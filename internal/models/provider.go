@@ -1,9 +1,12 @@
 package models
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // Provider is an account with a model provider.
@@ -78,4 +81,82 @@ func dialectOf(base *url.URL) Dialect {
 		return Ollama
 	}
 	return Generic
+}
+
+// habits are the quirks known before a first request. Whatever else a model
+// refuses is learned from its errors.
+var habits = map[Dialect]quirks{
+	OpenAI: 0,
+	Azure:  noCacheBreakpoint,
+	// Gemini keeps one system message, and Anthropic moves them all to the start.
+	Gemini:    noOpenAIFields | maxTokens | oneSystem,
+	Anthropic: noOpenAIFields | oneSystem | noPDFs | noReplay,
+	DeepSeek:  noOpenAIFields | maxTokens | noPDFs,
+	// Groq refuses reasoning_content in history.
+	Groq:       noOpenAIFields | noPDFs | noReplay,
+	OpenRouter: noOpenAIFields | maxTokens,
+	// Many of Ollama's prompt templates allow a system message only at the start.
+	Ollama:  noOpenAIFields | maxTokens | oneSystem | noPDFs | noToolChoice,
+	Generic: noOpenAIFields | maxTokens,
+}
+
+func (p Provider) habits() quirks {
+	if p.Dialect == DeepSeek && !strings.HasSuffix(p.BaseURL, "/beta") {
+		return habits[DeepSeek] | noStrict
+	}
+	return habits[p.Dialect]
+}
+
+// header is what every request carries.
+func (p Provider) header() http.Header {
+	header := http.Header{}
+	switch {
+	case p.APIKey == "":
+	case p.Dialect == Azure:
+		header.Set("Api-Key", p.APIKey)
+	case p.Dialect == Anthropic: // its list of models belongs to the native API
+		header.Set("X-Api-Key", p.APIKey)
+		header.Set("Anthropic-Version", "2023-06-01")
+		fallthrough
+	default:
+		header.Set("Authorization", "Bearer "+p.APIKey)
+	}
+	for name, values := range p.Header {
+		header[http.CanonicalHeaderKey(name)] = slices.Clip(slices.Clone(values))
+	}
+	return header
+}
+
+// secrets lists what errors must not repeat, longest first. Very short values
+// are placeholders, and masking them would garble the message.
+func (p Provider) secrets(base *url.URL) []string {
+	password, _ := base.User.Password()
+	secrets := []string{p.APIKey, password}
+	for _, values := range p.Header {
+		for _, value := range values {
+			secrets = append(secrets, value, strings.TrimPrefix(value, "Bearer "))
+		}
+	}
+	for name, values := range base.Query() {
+		if name != "api-version" {
+			secrets = append(secrets, values...)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < 4 })
+}
+
+func (p Provider) check(header http.Header) *fault {
+	if p.API != Chat && p.API != Responses {
+		return failure(BadRequest, fmt.Sprintf("unknown api %q: use chat or responses", p.API))
+	}
+	if _, ok := habits[p.Dialect]; !ok {
+		return failure(BadRequest, fmt.Sprintf("unknown dialect %q", p.Dialect))
+	}
+	for name, values := range header {
+		if strings.ContainsFunc(strings.Join(values, ""), unicode.IsControl) {
+			return failure(BadRequest, fmt.Sprintf("the value for the %s header holds a line break or another control character", name))
+		}
+	}
+	return nil
 }
