@@ -40,12 +40,6 @@ func (c Content) Describe() string {
 	return strings.Join(lines, "\n")
 }
 
-// Meta's reasons for withholding a customer's content.
-const (
-	codeMediaUnavailable   = 131052
-	codeContentUnavailable = 131060
-)
-
 func (c Content) meaning() string {
 	switch {
 	case c.Choice != nil:

@@ -36,6 +36,13 @@ const (
 	Permanent Action = "permanent"
 )
 
+// The codes of Meta's that matter outside [classify].
+const (
+	codeBadParameter       = 100
+	codeMediaUnavailable   = 131052
+	codeContentUnavailable = 131060
+)
+
 // Error is a failed call or delivery. It never holds the access token.
 type Error struct {
 	// Code is Meta's error code. It is zero when Meta gave none.
@@ -97,7 +104,7 @@ func classify(code int, subcode int64, httpStatus int) *Error {
 	stop := func(action Action, message string) *Error { return &Error{Action: action, Message: message} }
 
 	switch {
-	case code == 100 && subcode == 33: // not a bad parameter, so plain text would fail too
+	case code == codeBadParameter && subcode == 33: // not a bad parameter, so plain text would fail too
 		return alert(PauseNumber, "the id does not exist or the access token cannot reach it")
 	case code == 3, code == 10, code >= 200 && code <= 299, code == 131005:
 		return alert(PauseNumber, "the access token lacks a permission; it needs whatsapp_business_messaging and whatsapp_business_management")
@@ -139,7 +146,7 @@ func classify(code int, subcode int64, httpStatus int) *Error {
 		return stop(Permanent, "the recipient is not on the test number's list")
 	case 131062:
 		return stop(Permanent, "this message needs the customer's phone number")
-	case 100, 131008, 131009, 131051, 135000:
+	case codeBadParameter, 131008, 131009, 131051, 135000:
 		return stop(FallBack, "Meta refused a parameter")
 	case 131053:
 		return stop(FallBack, "Meta could not fetch the file or does not accept its type")
