@@ -15,9 +15,10 @@ CREATE TABLE mcp_servers (
     third_party      boolean NOT NULL,
     enabled          boolean NOT NULL DEFAULT true,
     timeout_ms       integer NOT NULL DEFAULT 30000,
-    max_result_bytes integer NOT NULL DEFAULT 1048576,
+    max_result_bytes integer NOT NULL DEFAULT 4194304,
     -- Not jsonb, which sorts keys: a model fills parameters in the order that it is shown them.
     tools            json NOT NULL DEFAULT '[]',
+    tool_count       integer NOT NULL DEFAULT 0,
     synced_at        timestamptz NOT NULL DEFAULT now(),
     created_at       timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (tenant_id, id)
@@ -60,7 +61,7 @@ CREATE TABLE bound_tools (
     PRIMARY KEY (tenant_id, agent_id, server_id, name),
     FOREIGN KEY (tenant_id, agent_id) REFERENCES agents ON DELETE CASCADE,
     -- Checked at commit, so that deleting a tenant may reach its servers before its agents.
-    FOREIGN KEY (tenant_id, server_id) REFERENCES mcp_servers DEFERRABLE INITIALLY DEFERRED
+    CONSTRAINT bound_tools_server FOREIGN KEY (tenant_id, server_id) REFERENCES mcp_servers DEFERRABLE INITIALLY DEFERRED
 );
 CREATE INDEX ON bound_tools (tenant_id, server_id);
 CALL isolate('bound_tools');

@@ -1,0 +1,192 @@
+package agents
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/mcpclient"
+	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/toolschema"
+)
+
+const (
+	maxBindings   = 1000
+	maxFixed      = 100 // of one binding
+	maxFixedBytes = 64 << 10
+
+	contextKey = "$context"
+	// ContactFieldPrefix starts the path of a contact's custom field.
+	ContactFieldPrefix = "contact.fields."
+)
+
+// contextPaths all hold text. A contact's custom field may hold any value.
+var contextPaths = []string{
+	"tenant_id", "conversation_id", "agent_id", "mode", "idempotency_key", "contact.id", "contact.name", "contact.phone",
+}
+
+// Binding gives an agent one tool of a server.
+type Binding struct {
+	ServerID   id.Server                  `json:"server_id"`
+	Name       string                     `json:"name"`
+	Fixed      map[string]json.RawMessage `json:"fixed,omitzero" required:"false" doc:"Parameters that the model neither sees nor fills. Each is a constant, or {\"$context\": path} with one of tenant_id, conversation_id, agent_id, mode, idempotency_key, contact.id, contact.name, contact.phone and contact.fields.<name>."`
+	ReadOnly   *bool                      `json:"read_only,omitzero" required:"false" doc:"Whether the tool changes nothing. By default, what the server says."`
+	Idempotent *bool                      `json:"idempotent,omitzero" required:"false" doc:"Whether a call with an unknown outcome may be repeated. By default, what the server says."`
+	ResultKeys *bool                      `json:"result_keys,omitzero" required:"false" doc:"False makes the tool's results only data. True by default."`
+	Problem    string                     `json:"problem,omitzero" required:"false" readOnly:"true" doc:"Why the model is not offered this tool since its server was synced."`
+}
+
+// ContextField reads a fixed value of the form {"$context": "contact.phone"}.
+// Any other value is a constant.
+func ContextField(fixed json.RawMessage) (path string, ok bool) {
+	var object map[string]string
+	if json.Unmarshal(fixed, &object) != nil || len(object) != 1 {
+		return "", false
+	}
+	path, ok = object[contextKey]
+	return path, ok
+}
+
+// Resolve checks the binding against its tool, which is nil if it has vanished,
+// and returns the tool's schema with the fixed parameters hidden. A binding that
+// fails must not be offered: without its fixed values it would allow more than was
+// meant. The error is a [*fault.Error] whose field is relative to the binding.
+func (b Binding) Resolve(tool *mcpclient.Tool) (*toolschema.Schema, error) {
+	if tool == nil {
+		return nil, fault.Invalid("name", "the server has no tool %.200q; sync it if the tool is new", b.Name)
+	}
+	if len(b.Fixed) > maxFixed {
+		return nil, fault.Invalid("fixed", "%d parameters, limit %d", len(b.Fixed), maxFixed)
+	}
+	names := slices.Sorted(maps.Keys(b.Fixed))
+	schema, err := toolschema.Compile(tool.InputSchema, names)
+	if unknown, ok := errors.AsType[*toolschema.UnknownParameterError](err); ok {
+		return nil, fault.Invalid("fixed."+unknown.Name, "%v", unknown)
+	}
+	if err != nil {
+		return nil, unusableTool(err.Error())
+	}
+	for _, name := range names {
+		if err := checkFixed(schema, name, b.Fixed[name]); err != nil {
+			return nil, fault.Invalid("fixed."+name, "%v", err)
+		}
+	}
+	return schema, nil
+}
+
+func unusableTool(problem string) error {
+	return fault.Invalid("name", "the tool cannot be used: %s", problem)
+}
+
+func checkFixed(schema *toolschema.Schema, name string, value json.RawMessage) error {
+	if len(value) > maxFixedBytes {
+		return fmt.Errorf("%d bytes, limit %d", len(value), maxFixedBytes)
+	}
+	if !jsontext.Value(value).IsValid() {
+		return errors.New("must be JSON in UTF-8, with no key given twice")
+	}
+	if path, ok := ContextField(value); ok {
+		return checkContextField(schema, name, path)
+	}
+	// Taken for a constant, a misplaced reference would reach the tool as it is.
+	if bytes.Contains(value, []byte(`"`+contextKey+`"`)) {
+		return fmt.Errorf(`%s must be the parameter's whole value, as in {%[1]q: "contact.phone"}`, contextKey)
+	}
+	return schema.CheckFixed(name, value)
+}
+
+func checkContextField(schema *toolschema.Schema, name, path string) error {
+	if field, ok := strings.CutPrefix(path, ContactFieldPrefix); ok && isName(field) {
+		return nil
+	}
+	if !slices.Contains(contextPaths, path) {
+		return fmt.Errorf("unknown %s %.200q: use one of %s or %s<name>", contextKey, path, strings.Join(contextPaths, ", "), ContactFieldPrefix)
+	}
+	for _, p := range schema.Parameters() {
+		if p.Name == name && !strings.Contains(p.Type, "string") && !strings.Contains(p.Type, "any") {
+			return fmt.Errorf("%s is a string, but the parameter takes %s", path, p.Type)
+		}
+	}
+	return nil
+}
+
+// bindingChecker checks one tenant's bindings, and reads each server only once.
+type bindingChecker struct {
+	servers *mcpservers.Store
+	tenant  id.Tenant
+	tools   map[id.Server]map[string]*mcpservers.Tool
+}
+
+func (s *Store) checker(tenant id.Tenant) bindingChecker {
+	return bindingChecker{servers: s.servers, tenant: tenant, tools: map[id.Server]map[string]*mcpservers.Tool{}}
+}
+
+// check returns a [*fault.Error] for a broken binding; any other error is ours.
+func (c bindingChecker) check(ctx context.Context, b Binding) error {
+	if c.tools[b.ServerID] == nil {
+		server, err := c.servers.Get(ctx, c.tenant, b.ServerID)
+		if fault.Is(err, fault.KindNotFound) {
+			return fault.Invalid("server_id", "%v", err)
+		}
+		if err != nil {
+			return err
+		}
+		c.tools[b.ServerID] = mcpservers.ByName(server.Tools)
+	}
+	var definition *mcpclient.Tool
+	if tool := c.tools[b.ServerID][b.Name]; tool != nil {
+		if tool.Problem != "" {
+			return unusableTool(tool.Problem)
+		}
+		definition = &tool.Tool
+	}
+	_, err := b.Resolve(definition)
+	return err
+}
+
+// admit refuses bindings that are about to be saved, naming the first at fault.
+func (c bindingChecker) admit(ctx context.Context, bindings []Binding) error {
+	if len(bindings) > maxBindings {
+		return fault.Invalid("tools", "%d tools, limit %d", len(bindings), maxBindings)
+	}
+	type boundTool struct {
+		server id.Server
+		name   string
+	}
+	seen := map[boundTool]int{}
+	for i, b := range bindings {
+		err := c.check(ctx, b)
+		if first, twice := seen[boundTool{b.ServerID, b.Name}]; twice {
+			err = fault.Invalid("name", "the same tool is already bound as tools[%d]", first)
+		}
+		if broken, ok := errors.AsType[*fault.Error](err); ok {
+			return fault.Invalid(fmt.Sprintf("tools[%d].%s", i, broken.Field), "%s", broken.Message)
+		}
+		if err != nil {
+			return err
+		}
+		seen[boundTool{b.ServerID, b.Name}] = i
+	}
+	return nil
+}
+
+// flag sets the Problem of each stored binding that a sync has broken.
+func (c bindingChecker) flag(ctx context.Context, bindings []Binding) error {
+	for i, b := range bindings {
+		if err := c.check(ctx, b); fault.Is(err, fault.KindInvalid) {
+			bindings[i].Problem = err.Error()
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,254 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/mcpservers"
+)
+
+// Store keeps every tenant's agents.
+type Store struct {
+	db      *db.DB
+	servers *mcpservers.Store
+}
+
+// NewStore returns a Store that checks bindings against the tools in servers.
+func NewStore(database *db.DB, servers *mcpservers.Store) *Store {
+	return &Store{db: database, servers: servers}
+}
+
+const (
+	configColumns = `id, name, instructions, provider_id, model, fallback_provider_id, fallback_model, temperature,
+	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, created_at`
+
+	sqlSelectAgent = `SELECT ` + configColumns + ` FROM agents WHERE tenant_id = $1 AND id = $2`
+	sqlLockAgent   = sqlSelectAgent + ` FOR NO KEY UPDATE`
+)
+
+func scanConfig(row pgx.Row) (Config, error) {
+	var (
+		c        Config
+		fallback Fallback
+		tools    []byte
+	)
+	err := row.Scan(&c.ID, &c.Name, &c.Instructions, &c.ProviderID, &c.Model, &fallback.ProviderID, &fallback.Model, &c.Temperature,
+		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, &tools, &c.CreatedAt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Config{}, fault.NotFound("agent")
+	}
+	if err == nil {
+		err = json.Unmarshal(tools, &c.Tools)
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("query agent: %w", err)
+	}
+	if !fallback.ProviderID.IsZero() {
+		c.Fallback = &fallback
+	}
+	return c, nil
+}
+
+// Get returns an agent as it is stored. It does not look for broken bindings.
+func (s *Store) Get(ctx context.Context, tenant id.Tenant, agent id.Agent) (c Config, err error) {
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		c, err = scanConfig(tx.QueryRow(ctx, sqlSelectAgent, tenant, agent))
+		return err
+	})
+	return c, err
+}
+
+// Inspect is Get with the Problem of each broken binding.
+func (s *Store) Inspect(ctx context.Context, tenant id.Tenant, agent id.Agent) (Config, error) {
+	c, err := s.Get(ctx, tenant, agent)
+	if err != nil {
+		return Config{}, err
+	}
+	return c, s.checker(tenant).flag(ctx, c.Tools)
+}
+
+const sqlListAgents = `
+SELECT ` + configColumns + ` FROM agents
+WHERE tenant_id = $1 AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`
+
+// List returns the tenant's agents as Inspect does, oldest first.
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Config], error) {
+	var after id.Agent
+	if err := page.After(&after); err != nil {
+		return db.List[Config]{}, err
+	}
+	var configs []Config
+	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
+		rows, _ := tx.Query(ctx, sqlListAgents, tenant, after, page.Fetch())
+		configs, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Config, error) { return scanConfig(row) })
+		return err
+	})
+	if err != nil {
+		return db.List[Config]{}, fmt.Errorf("list agents: %w", err)
+	}
+	list, checker := db.NewList(configs, page, func(c Config) id.Agent { return c.ID }), s.checker(tenant)
+	for _, c := range list.Items {
+		if err := checker.flag(ctx, c.Tools); err != nil {
+			return db.List[Config]{}, err
+		}
+	}
+	return list, nil
+}
+
+const (
+	sqlInsertAgent = `
+INSERT INTO agents (tenant_id, id, name, instructions, provider_id, model, fallback_provider_id, fallback_model,
+	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING ` + configColumns
+
+	sqlCountAgents = `SELECT count(*) FROM agents WHERE tenant_id = $1`
+)
+
+// Create adds an agent, which is live at once.
+func (s *Store) Create(ctx context.Context, tenant id.Tenant, settings Settings) (Config, error) {
+	c := newConfig()
+	if err := c.apply(settings); err != nil {
+		return Config{}, err
+	}
+	if err := s.checker(tenant).admit(ctx, c.Tools); err != nil {
+		return Config{}, err
+	}
+	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
+		if c, err = writeConfig(ctx, tx, sqlInsertAgent, tenant, c); err != nil {
+			return err
+		}
+		// The new revision has locked the tenant, so this count misses nobody.
+		var count int
+		if err := tx.QueryRow(ctx, sqlCountAgents, tenant).Scan(&count); err != nil {
+			return fmt.Errorf("count agents: %w", err)
+		}
+		if count > maxAgents {
+			return fault.Conflict("a tenant can have at most %d agents", maxAgents)
+		}
+		return nil
+	})
+	return c, missingReference(err)
+}
+
+const sqlUpdateAgent = `
+UPDATE agents SET name = $3, instructions = $4, provider_id = $5, model = $6, fallback_provider_id = $7, fallback_model = $8,
+	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14, tools = $15
+WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
+
+// Update changes an agent and returns it as Inspect does. Only bindings that are
+// given are checked, so a broken one stands in the way of no other change.
+func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, settings Settings) (Config, error) {
+	checker := s.checker(tenant)
+	if err := checker.admit(ctx, settings.Tools); err != nil {
+		return Config{}, err
+	}
+	var c Config
+	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
+		if c, err = scanConfig(tx.QueryRow(ctx, sqlLockAgent, tenant, agent)); err != nil {
+			return err
+		}
+		if err := c.apply(settings); err != nil {
+			return err
+		}
+		c, err = writeConfig(ctx, tx, sqlUpdateAgent, tenant, c)
+		return err
+	})
+	if err != nil || settings.Tools != nil {
+		return c, missingReference(err)
+	}
+	return c, checker.flag(ctx, c.Tools)
+}
+
+const (
+	sqlUnbindTools = `DELETE FROM bound_tools WHERE tenant_id = $1 AND agent_id = $2`
+	sqlBindTools   = `
+INSERT INTO bound_tools (tenant_id, agent_id, server_id, name)
+SELECT $1, $2, * FROM unnest($3::uuid[], $4::text[])`
+)
+
+// writeConfig runs sqlInsertAgent or sqlUpdateAgent, and indexes the agent's tools.
+func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c Config) (Config, error) {
+	tools, err := json.Marshal(c.Tools, json.Deterministic(true))
+	if err != nil {
+		return Config{}, fmt.Errorf("encode bindings: %w", err)
+	}
+	fallback := cmp.Or(c.Fallback, &Fallback{})
+	c, err = scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
+		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, tools))
+	if err != nil {
+		return Config{}, err
+	}
+	servers, names := make([]id.Server, len(c.Tools)), make([]string, len(c.Tools))
+	for i, b := range c.Tools {
+		servers[i], names[i] = b.ServerID, b.Name
+	}
+	var batch pgx.Batch
+	batch.Queue(sqlUnbindTools, tenant, c.ID)
+	batch.Queue(sqlBindTools, tenant, c.ID, servers, names)
+	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+		return Config{}, fmt.Errorf("index bound tools: %w", err)
+	}
+	return c, nil
+}
+
+// missingReference names the field whose foreign key refused a write.
+func missingReference(err error) error {
+	switch {
+	case db.Violates(err, "agents_provider"):
+		return fault.Invalid("provider_id", "no such model provider")
+	case db.Violates(err, "agents_fallback_provider"):
+		return fault.Invalid("fallback.provider_id", "no such model provider")
+	case db.Violates(err, "bound_tools_server"):
+		return fault.Invalid("tools", "one of the MCP servers has just been deleted")
+	}
+	return err
+}
+
+const (
+	sqlHoldAgent     = `SELECT FROM agents WHERE tenant_id = $1 AND id = $2 FOR UPDATE`
+	sqlAgentChannels = `SELECT name FROM channels WHERE tenant_id = $1 AND agent_id = $2 AND disconnected_at IS NULL ORDER BY name`
+	sqlReleaseAgent  = `UPDATE channels SET agent_id = NULL WHERE tenant_id = $1 AND agent_id = $2`
+	sqlDeleteAgent   = `DELETE FROM agents WHERE tenant_id = $1 AND id = $2`
+)
+
+// Delete removes an agent, unless it answers on a connected channel.
+func (s *Store) Delete(ctx context.Context, tenant id.Tenant, agent id.Agent) error {
+	return s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		// While it is held, no channel can take the agent on.
+		held, err := tx.Exec(ctx, sqlHoldAgent, tenant, agent)
+		if err != nil {
+			return fmt.Errorf("lock agent: %w", err)
+		}
+		if held.RowsAffected() == 0 {
+			return fault.NotFound("agent")
+		}
+		rows, _ := tx.Query(ctx, sqlAgentChannels, tenant, agent)
+		channels, err := pgx.CollectRows(rows, pgx.RowTo[string])
+		if err != nil {
+			return fmt.Errorf("find the agent's channels: %w", err)
+		}
+		if len(channels) > 0 {
+			for i, name := range channels {
+				channels[i] = strconv.Quote(name)
+			}
+			return fault.Conflict("channels use this agent; give them another first: %s", strings.Join(channels, ", "))
+		}
+		var batch pgx.Batch
+		batch.Queue(sqlReleaseAgent, tenant, agent)
+		batch.Queue(sqlDeleteAgent, tenant, agent)
+		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return fmt.Errorf("delete agent: %w", err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,220 @@
+package mcpservers
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/prosahq/prosa/internal/fault"
+)
+
+const (
+	maxURLBytes        = 4 << 10
+	maxHeaders         = 32
+	maxHeaderNameBytes = 100
+	maxSecretBytes     = 16 << 10
+
+	defaultKeyHeader = "X-API-Key"
+	// hidden stands for a value of a URL's query.
+	hidden = "***"
+)
+
+// AuthType is how Prosa proves itself to a server.
+type AuthType string
+
+// The types of authentication.
+const (
+	AuthNone   AuthType = "none"
+	AuthBearer AuthType = "bearer"
+	AuthAPIKey AuthType = "api_key"
+)
+
+// Auth is a server's authentication. A stored one has no Token.
+type Auth struct {
+	Type   AuthType `json:"type" enum:"none,bearer,api_key"`
+	Token  string   `json:"token,omitzero" required:"false" writeOnly:"true" doc:"An update that leaves it out keeps the stored one."`
+	Header string   `json:"header,omitzero" required:"false" doc:"For api_key: the header that carries the token. X-API-Key by default."`
+}
+
+// credentials are the sealed part of a server.
+type credentials struct {
+	URL   string `json:"url"`
+	Token string `json:"token,omitzero"`
+	// Headers are keyed by canonical name.
+	Headers map[string]string `json:"headers,omitzero"`
+}
+
+// reservedHeaders belong to HTTP or to MCP, as does any name that starts with Mcp-.
+var reservedHeaders = []string{
+	"Accept", "Accept-Encoding", "Connection", "Content-Encoding", "Content-Length", "Content-Type", "Expect", "Host",
+	"Keep-Alive", "Last-Event-Id", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+}
+
+// applyAccess changes the address and the credentials. Stored secrets do not
+// follow a server to another origin: whoever may edit it could read them there.
+func (r *record) applyAccess(s Settings) error {
+	kept, missing := r.secrets, "is required"
+	if s.URL != nil {
+		moved, err := r.applyURL(*s.URL)
+		if err != nil {
+			return err
+		}
+		if moved {
+			kept, missing = credentials{}, "must be given again, because the URL moves to another origin"
+		}
+	}
+	if r.URL == "" {
+		return fault.Invalid("url", "is required")
+	}
+	if err := r.applyAuth(*cmp.Or(s.Auth, &r.Auth), kept.Token, missing); err != nil {
+		return err
+	}
+	headers := s.Headers
+	if headers == nil {
+		headers = map[string]string{}
+		for _, name := range r.HeaderNames {
+			headers[name] = ""
+		}
+	}
+	return r.applyHeaders(headers, kept.Headers, missing)
+}
+
+func (r *record) applyURL(address string) (moved bool, _ error) {
+	next, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || len(address) > maxURLBytes {
+		return false, fault.Invalid("url", "must be a URL of at most %d bytes", maxURLBytes)
+	}
+	previous, _ := url.Parse(r.secrets.URL) // it parsed when it was saved
+	moved = r.secrets.URL != "" && origin(previous) != origin(next)
+	// A URL that was read from the API may be sent back as it is.
+	if !moved && next.RawQuery == hideValues(previous.RawQuery) {
+		next.RawQuery = previous.RawQuery
+	} else if strings.Contains(next.RawQuery, hidden) {
+		return false, fault.Invalid("url", "give the real values of the query in place of %s", hidden)
+	}
+	next.Fragment = ""
+	r.secrets.URL = next.String()
+	next.RawQuery = hideValues(next.RawQuery)
+	r.URL = next.String()
+	return moved, nil
+}
+
+func origin(u *url.URL) string {
+	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + port
+}
+
+func hideValues(query string) string {
+	if query == "" {
+		return ""
+	}
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		pairs[i] = pair[:strings.IndexByte(pair, '=')+1] + hidden
+	}
+	return strings.Join(pairs, "&")
+}
+
+func (r *record) applyAuth(auth Auth, keptToken, missing string) (err error) {
+	if auth.Header != "" && auth.Type != AuthAPIKey {
+		return fault.Invalid("auth.header", "is only for the type api_key")
+	}
+	token := strings.TrimSpace(auth.Token)
+	switch auth.Type {
+	case AuthNone:
+		if token != "" {
+			return fault.Invalid("auth.token", "would not be sent: choose the type bearer or api_key")
+		}
+		r.Auth, r.secrets.Token = Auth{Type: AuthNone}, ""
+		return nil
+	case AuthBearer:
+		// People paste the whole header value.
+		token = strings.TrimPrefix(token, "Bearer ")
+	case AuthAPIKey:
+		auth.Header = cmp.Or(auth.Header, r.Auth.Header, defaultKeyHeader)
+		if err := checkHeaderName("auth.header", auth.Header); err != nil {
+			return err
+		}
+	default:
+		return fault.Invalid("auth.type", "must be none, bearer or api_key")
+	}
+	r.Auth = Auth{Type: auth.Type, Header: auth.Header}
+	r.secrets.Token, err = secret("auth.token", token, keptToken, missing)
+	return err
+}
+
+func (r *record) applyHeaders(given, kept map[string]string, missing string) (err error) {
+	if len(given) > maxHeaders {
+		return fault.Invalid("headers", "%d headers, limit %d", len(given), maxHeaders)
+	}
+	authName, _ := r.authHeader()
+	r.HeaderNames, r.secrets.Headers = []string{}, map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if err := checkHeaderName("headers", name); err != nil {
+			return err
+		}
+		field, key := "headers."+name, http.CanonicalHeaderKey(name)
+		switch {
+		case key == authName:
+			return fault.Invalid(field, "is already set by auth")
+		case r.secrets.Headers[key] != "":
+			return fault.Invalid(field, "is given twice")
+		}
+		if r.secrets.Headers[key], err = secret(field, given[name], kept[key], missing); err != nil {
+			return err
+		}
+		r.HeaderNames = append(r.HeaderNames, name)
+	}
+	return nil
+}
+
+func checkHeaderName(field, name string) error {
+	key := http.CanonicalHeaderKey(name)
+	switch {
+	case !httpguts.ValidHeaderFieldName(name) || len(name) > maxHeaderNameBytes:
+		// Not quoted: it may be a whole header line, secret and all.
+		return fault.Invalid(field, "a header's name has 1 to %d letters, digits and hyphens, and no space or colon", maxHeaderNameBytes)
+	case slices.Contains(reservedHeaders, key) || strings.HasPrefix(key, "Mcp-"):
+		return fault.Invalid(field, "%s belongs to the protocol, and Prosa sets it", name)
+	}
+	return nil
+}
+
+// secret returns the value given, or else the one kept.
+func secret(field, given, kept, missing string) (string, error) {
+	value := cmp.Or(strings.TrimSpace(given), kept)
+	switch {
+	case value == "":
+		return "", fault.Invalid(field, "%s", missing)
+	case len(value) > maxSecretBytes:
+		return "", fault.Invalid(field, "%d bytes, limit %d", len(value), maxSecretBytes)
+	case !httpguts.ValidHeaderFieldValue(value):
+		return "", fault.Invalid(field, "has a line break or another control character")
+	}
+	return value, nil
+}
+
+// authHeader returns a canonical name, or "" when there is no authentication.
+func (r *record) authHeader() (name, value string) {
+	if r.Auth.Type == AuthBearer {
+		return "Authorization", "Bearer " + r.secrets.Token
+	}
+	return http.CanonicalHeaderKey(r.Auth.Header), r.secrets.Token
+}
+
+// header is what goes with every request.
+func (r *record) header() http.Header {
+	header := http.Header{}
+	for name, value := range r.secrets.Headers {
+		header.Set(name, value)
+	}
+	if name, value := r.authHeader(); name != "" {
+		header.Set(name, value)
+	}
+	return header
+}
