@@ -78,9 +78,10 @@ func New(cfg Config) *Client {
 	return c
 }
 
-// Close refuses further calls and ends the session. Calls under way over HTTP
-// finish first, without Close waiting for them, so that replacing a client
-// leaves no outcome unknown. A stdio server is killed at once.
+// Close refuses further calls and ends the session, which takes two seconds at
+// most. Calls under way over HTTP finish first, without Close waiting for them,
+// so that replacing a client leaves no outcome unknown. A stdio server gets half
+// a second to exit, and is then killed with its process group.
 func (c *Client) Close() {
 	c.mu.Lock()
 	c.closed = true

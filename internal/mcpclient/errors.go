@@ -48,8 +48,9 @@ type Error struct {
 	RetryAfter time.Duration `json:"-"`
 
 	cause       error
-	sessionGone bool
-	unprocessed bool
+	supported   []text // the versions offered by a server that refused ours
+	sessionGone bool   // a new handshake may help
+	unprocessed bool   // another connection may help
 }
 
 // Challenge is a server's WWW-Authenticate answer, from which OAuth starts.

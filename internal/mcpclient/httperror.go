@@ -99,28 +99,31 @@ func (l *httpLink) statusError(resp *http.Response, inSession bool) *Error {
 	case http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		err.Sent, err.sessionGone = false, true // a new handshake follows it
 	case http.StatusNotFound:
-		if err.Code != codeInternal {
+		// With a code of its own, the 404 may be the tool's.
+		if err.Code == 0 || !err.Sent || containsAny(detail, "session") {
 			err.Sent, err.sessionGone = false, inSession
 		}
 	case http.StatusBadRequest:
 		// Some servers answer 400 to whatever a tool throws, so a 400 alone does
 		// not prove that the tool did not run.
-		if err.Code != codeInternal && containsAny(detail, lostSessionPhrases...) {
+		if err.Code != codeInternal && asksForHandshake(detail, inSession) {
 			err.Sent, err.sessionGone = false, true
 		}
 	case http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusLengthRequired,
 		http.StatusRequestEntityTooLarge, http.StatusRequestURITooLong, http.StatusUnsupportedMediaType,
 		http.StatusMisdirectedRequest, http.StatusTooManyRequests, http.StatusRequestHeaderFieldsTooLarge:
 		err.Sent = false
+	default:
+		err.Sent = err.Sent || err.Status >= 500
 	}
 	return err
 }
 
-// lostSessionPhrases are how servers that answer 400 say that they need a new
-// handshake. The bare word would also match a tool's "checkout session failed".
-var lostSessionPhrases = []string{
-	"mcp-session-id", "valid session", "missing session", "unknown session", "session not found", "session expired",
-	"server not initialized", "unsupported protocol version",
+// asksForHandshake reads the message of a 400. The bare word "session" will not
+// do: it is also in a tool's "checkout session failed".
+func asksForHandshake(message string, inSession bool) bool {
+	return containsAny(message, "mcp-session-id", "no valid session id", "server not initialized", "unsupported protocol version") ||
+		inSession && containsAny(message, "invalid session", "unknown session", "missing session", "session not found", "session expired")
 }
 
 func parseChallenge(h http.Header) *Challenge {

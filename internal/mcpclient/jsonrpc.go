@@ -161,8 +161,9 @@ func (m *message) response() []byte {
 
 func (m *message) failure() *Error {
 	var e struct {
-		Code    text `json:"code"`
-		Message text `json:"message"`
+		Code    text           `json:"code"`
+		Message text           `json:"message"`
+		Data    jsontext.Value `json:"data"`
 	}
 	if json.Unmarshal(m.Error, &e, lenient) != nil {
 		_ = json.Unmarshal(m.Error, &e.Message, lenient) // text takes any value
@@ -172,8 +173,18 @@ func (m *message) failure() *Error {
 		err.Message += fmt.Sprintf(" (JSON-RPC error %d)", err.Code)
 	}
 	switch err.Code {
-	case codeParse, codeInvalidRequest, codeUnknownMethod, codeInvalidParams,
-		codeHeaderMismatch, codeMissingCapability, codeUnsupportedVersion:
+	case codeParse, codeInvalidRequest, codeUnknownMethod, codeHeaderMismatch, codeMissingCapability:
+	case codeInvalidParams:
+		// The TypeScript SDK also uses this code for a result that it finds invalid.
+		err.Sent = containsAny(err.Message, "output validation", "output schema", "structured content", "tools/call result")
+	case codeUnsupportedVersion:
+		var data struct {
+			Supported []text `json:"supported"`
+		}
+		if json.Unmarshal(e.Data, &data, lenient) == nil && data.Supported != nil {
+			err.supported = data.Supported
+			err.Message += fmt.Sprintf("; the server speaks %q", data.Supported)
+		}
 	default:
 		err.Sent = true // the tool itself may have thrown, half-way through
 	}

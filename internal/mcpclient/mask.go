@@ -84,11 +84,12 @@ func (s *secrets) mask(message string) string {
 	for _, form := range forms {
 		pairs = append(pairs, form, redacted)
 	}
+	pairs = append(pairs, "\x00", "") // which no database takes as text
 	return strings.NewReplacer(pairs...).Replace(strings.ToValidUTF8(message, "\uFFFD"))
 }
 
 // excerpt is the start of a body, masked and on one line, for an error message.
 func (c *Client) excerpt(body []byte) string {
 	start := clip(c.secrets.mask(string(body)), 2000)
-	return cmp.Or(clip(strings.Join(strings.Fields(strings.ReplaceAll(start, "\x00", "")), " "), 200), "(empty)")
+	return cmp.Or(clip(strings.Join(strings.Fields(start), " "), 200), "(empty)")
 }

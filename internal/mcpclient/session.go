@@ -201,6 +201,10 @@ func (c *Client) initialize(ctx context.Context, s *session) *Error {
 func (c *Client) discover(ctx context.Context, s *session) *Error {
 	s.info = ServerInfo{Era: EraModern, ProtocolVersion: modernVersion}
 	g, err := c.greet(ctx, s, &request{method: methodDiscover})
+	if err != nil && slices.Contains(err.supported, modernVersion) {
+		// The server offers the version that it refused, as in mid-upgrade.
+		g, err = c.greet(ctx, s, &request{method: methodDiscover})
+	}
 	if err != nil {
 		return err
 	}
