@@ -38,11 +38,11 @@ var contextPaths = []string{
 type Binding struct {
 	ServerID   id.Server                  `json:"server_id"`
 	Name       string                     `json:"name"`
-	Fixed      map[string]json.RawMessage `json:"fixed,omitzero" required:"false" doc:"Parameters that the model neither sees nor fills. Each is a constant, or {\"$context\": path} with one of tenant_id, conversation_id, agent_id, mode, idempotency_key, contact.id, contact.name, contact.phone and contact.fields.<name>."`
-	ReadOnly   *bool                      `json:"read_only,omitzero" required:"false" doc:"Whether the tool changes nothing. By default, what the server says."`
-	Idempotent *bool                      `json:"idempotent,omitzero" required:"false" doc:"Whether a call with an unknown outcome may be repeated. By default, what the server says."`
-	ResultKeys *bool                      `json:"result_keys,omitzero" required:"false" doc:"False makes the tool's results only data. True by default."`
-	Problem    string                     `json:"problem,omitzero" required:"false" readOnly:"true" doc:"Why the model is not offered this tool since its server was synced."`
+	Fixed      map[string]json.RawMessage `json:"fixed,omitzero" doc:"Parameters that the model neither sees nor fills. Each is a constant, or {\"$context\": path} with one of tenant_id, conversation_id, agent_id, mode, idempotency_key, contact.id, contact.name, contact.phone and contact.fields.<name>."`
+	ReadOnly   *bool                      `json:"read_only,omitzero" doc:"Whether the tool changes nothing. By default, what the server says."`
+	Idempotent *bool                      `json:"idempotent,omitzero" doc:"Whether a call with an unknown outcome may be repeated. By default, what the server says."`
+	ResultKeys *bool                      `json:"result_keys,omitzero" doc:"False makes the tool's results only data. True by default."`
+	Problem    string                     `json:"problem,omitzero" readOnly:"true" doc:"Why the model is not offered this tool since its server was synced."`
 }
 
 // ContextField reads a fixed value of the form {"$context": "contact.phone"}.

@@ -1,12 +1,13 @@
 package agents
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/oapi-codegen/nullable"
 
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
@@ -27,14 +28,14 @@ type Config struct {
 	Instructions    string      `json:"instructions"`
 	ProviderID      id.Provider `json:"provider_id"`
 	Model           string      `json:"model"`
-	Fallback        *Fallback   `json:"fallback,omitzero" required:"false"`
-	Temperature     *float64    `json:"temperature,omitzero" required:"false"`
-	ReasoningEffort string      `json:"reasoning_effort,omitzero" required:"false"`
+	Fallback        *Fallback   `json:"fallback,omitzero"`
+	Temperature     *float64    `json:"temperature,omitzero"`
+	ReasoningEffort string      `json:"reasoning_effort,omitzero"`
 	BurstWindowMS   int         `json:"burst_window_ms"`
 	MaxSteps        int         `json:"max_steps"`
 	TimeoutMS       int         `json:"timeout_ms"`
 	HistoryChars    int         `json:"history_chars"`
-	Tools           []Binding   `json:"tools" nullable:"false"`
+	Tools           []Binding   `json:"tools"`
 	CreatedAt       time.Time   `json:"created_at"`
 }
 
@@ -44,58 +45,60 @@ type Fallback struct {
 	Model      string      `json:"model"`
 }
 
-// Settings describe a new agent, or a change to one. What is left out takes its
-// default, or stays as it is.
-type Settings struct {
-	Name            *string             `json:"name,omitzero" required:"false" doc:"Required for a new agent. At most 200 characters."`
-	Instructions    *string             `json:"instructions,omitzero" required:"false" doc:"What the model is told about its job. At most 200000 characters."`
-	ProviderID      *id.Provider        `json:"provider_id,omitzero" required:"false" doc:"Required for a new agent."`
-	Model           *string             `json:"model,omitzero" required:"false" doc:"Required for a new agent."`
-	Fallback        Removable[Fallback] `json:"fallback,omitzero" required:"false" doc:"The model that answers when the first fails. Null removes it."`
-	Temperature     Removable[float64]  `json:"temperature,omitzero" required:"false" doc:"From 0 to 2. Null leaves it to the provider."`
-	ReasoningEffort *string             `json:"reasoning_effort,omitzero" required:"false" doc:"none, minimal, low, medium, high, xhigh or max. Empty leaves it to the provider."`
-	BurstWindowMS   *int                `json:"burst_window_ms,omitzero" required:"false" doc:"How long the customer must pause before the agent answers: 0 (at once) to 60000, and 2000 by default."`
-	MaxSteps        *int                `json:"max_steps,omitzero" required:"false" doc:"Model calls in one turn: 1 to 100, and 8 by default."`
-	TimeoutMS       *int                `json:"timeout_ms,omitzero" required:"false" doc:"How long a whole turn may take: 1000 to 900000, and 120000 by default."`
-	HistoryChars    *int                `json:"history_chars,omitzero" required:"false" doc:"How much of the conversation the model is shown: 1000 to 2000000, and 60000 by default."`
-	Tools           []Binding           `json:"tools,omitzero" required:"false" doc:"At most 1000. In an update they replace the stored ones."`
+// Input describes a new agent.
+type Input struct {
+	Name         string      `json:"name" example:"Atendente" doc:"At most 200 characters."`
+	Instructions string      `json:"instructions" doc:"What the model is told about its job. At most 200000 characters."`
+	ProviderID   id.Provider `json:"provider_id"`
+	Model        string      `json:"model"`
+	Options
 }
 
-// Removable is a setting that tells null, which removes it, from being left out.
-type Removable[T any] struct {
-	Given bool
-	Value *T
+// Patch changes the fields that are given.
+type Patch struct {
+	Name         *string      `json:"name,omitzero"`
+	Instructions *string      `json:"instructions,omitzero"`
+	ProviderID   *id.Provider `json:"provider_id,omitzero"`
+	Model        *string      `json:"model,omitzero"`
+	Options
 }
 
-// UnmarshalJSON implements [json.Unmarshaler].
-func (r *Removable[T]) UnmarshalJSON(data []byte) error {
-	r.Given = true
-	return json.Unmarshal(data, &r.Value)
+// Options are the settings that have a default.
+type Options struct {
+	Fallback        nullable.Nullable[Fallback] `json:"fallback,omitzero" doc:"The model that answers when the first fails. Null removes it."`
+	Temperature     nullable.Nullable[float64]  `json:"temperature,omitzero" doc:"From 0 to 2. Null leaves it to the provider."`
+	ReasoningEffort *string                     `json:"reasoning_effort,omitzero" doc:"none, minimal, low, medium, high, xhigh or max. Empty leaves it to the provider."`
+	BurstWindowMS   *int                        `json:"burst_window_ms,omitzero" doc:"How long the customer must pause before the agent answers: 0 (at once) to 60000, and 2000 by default."`
+	MaxSteps        *int                        `json:"max_steps,omitzero" doc:"Model calls in one turn: 1 to 100, and 8 by default."`
+	TimeoutMS       *int                        `json:"timeout_ms,omitzero" doc:"How long a whole turn may take: 1000 to 900000, and 120000 by default."`
+	HistoryChars    *int                        `json:"history_chars,omitzero" doc:"How much of the conversation the model is shown: 1000 to 2000000, and 60000 by default."`
+	Tools           []Binding                   `json:"tools,omitzero" doc:"At most 1000. In an update they replace the stored ones."`
 }
 
-func newConfig() Config {
-	return Config{ID: id.New[id.Agent](), BurstWindowMS: 2000, MaxSteps: 8, TimeoutMS: 120_000, HistoryChars: 60_000, Tools: []Binding{}}
+func newConfig(in Input) (Config, error) {
+	c := Config{
+		ID: id.New[id.Agent](), Name: in.Name, Instructions: in.Instructions, ProviderID: in.ProviderID, Model: in.Model,
+		BurstWindowMS: 2000, MaxSteps: 8, TimeoutMS: 120_000, HistoryChars: 60_000,
+	}
+	err := c.apply(Patch{Options: in.Options})
+	return c, err
 }
 
 // apply changes c and checks all that needs no other record.
-func (c *Config) apply(s Settings) error {
-	setIfGiven(&c.Name, s.Name)
-	setIfGiven(&c.Instructions, s.Instructions)
-	setIfGiven(&c.ProviderID, s.ProviderID)
-	setIfGiven(&c.Model, s.Model)
-	setIfGiven(&c.ReasoningEffort, s.ReasoningEffort)
-	setIfGiven(&c.BurstWindowMS, s.BurstWindowMS)
-	setIfGiven(&c.MaxSteps, s.MaxSteps)
-	setIfGiven(&c.TimeoutMS, s.TimeoutMS)
-	setIfGiven(&c.HistoryChars, s.HistoryChars)
-	if s.Fallback.Given {
-		c.Fallback = s.Fallback.Value
-	}
-	if s.Temperature.Given {
-		c.Temperature = s.Temperature.Value
-	}
-	if s.Tools != nil {
-		c.Tools = slices.Clone(s.Tools)
+func (c *Config) apply(patch Patch) error {
+	setIfGiven(&c.Name, patch.Name)
+	setIfGiven(&c.Instructions, patch.Instructions)
+	setIfGiven(&c.ProviderID, patch.ProviderID)
+	setIfGiven(&c.Model, patch.Model)
+	setIfGiven(&c.ReasoningEffort, patch.ReasoningEffort)
+	setIfGiven(&c.BurstWindowMS, patch.BurstWindowMS)
+	setIfGiven(&c.MaxSteps, patch.MaxSteps)
+	setIfGiven(&c.TimeoutMS, patch.TimeoutMS)
+	setIfGiven(&c.HistoryChars, patch.HistoryChars)
+	setOrClear(&c.Fallback, patch.Fallback)
+	setOrClear(&c.Temperature, patch.Temperature)
+	if patch.Tools != nil {
+		c.Tools = slices.Clone(patch.Tools)
 		for i := range c.Tools {
 			c.Tools[i].Problem = ""
 		}
@@ -107,6 +110,14 @@ func (c *Config) apply(s Settings) error {
 func setIfGiven[T any](field, value *T) {
 	if value != nil {
 		*field = *value
+	}
+}
+
+func setOrClear[T any](field **T, given nullable.Nullable[T]) {
+	if value, err := given.Get(); err == nil {
+		*field = &value
+	} else if given.IsNull() {
+		*field = nil
 	}
 }
 

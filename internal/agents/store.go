@@ -115,15 +115,15 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURN
 )
 
 // Create adds an agent, which is live at once.
-func (s *Store) Create(ctx context.Context, tenant id.Tenant, settings Settings) (Config, error) {
-	c := newConfig()
-	if err := c.apply(settings); err != nil {
+func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config, error) {
+	c, err := newConfig(in)
+	if err != nil {
 		return Config{}, err
 	}
 	if err := s.checker(tenant).admit(ctx, c.Tools); err != nil {
 		return Config{}, err
 	}
-	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
 		if c, err = writeConfig(ctx, tx, sqlInsertAgent, tenant, c); err != nil {
 			return err
 		}
@@ -147,9 +147,9 @@ WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 
 // Update changes an agent and returns it as Inspect does. Only bindings that are
 // given are checked, so a broken one stands in the way of no other change.
-func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, settings Settings) (Config, error) {
+func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, patch Patch) (Config, error) {
 	checker := s.checker(tenant)
-	if err := checker.admit(ctx, settings.Tools); err != nil {
+	if err := checker.admit(ctx, patch.Tools); err != nil {
 		return Config{}, err
 	}
 	var c Config
@@ -157,13 +157,13 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, se
 		if c, err = scanConfig(tx.QueryRow(ctx, sqlLockAgent, tenant, agent)); err != nil {
 			return err
 		}
-		if err := c.apply(settings); err != nil {
+		if err := c.apply(patch); err != nil {
 			return err
 		}
 		c, err = writeConfig(ctx, tx, sqlUpdateAgent, tenant, c)
 		return err
 	})
-	if err != nil || settings.Tools != nil {
+	if err != nil || patch.Tools != nil {
 		return c, missingReference(err)
 	}
 	return c, checker.flag(ctx, c.Tools)

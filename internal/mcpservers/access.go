@@ -37,8 +37,8 @@ const (
 // Auth is a server's authentication. A stored one has no Token.
 type Auth struct {
 	Type   AuthType `json:"type" enum:"none,bearer,api_key"`
-	Token  string   `json:"token,omitzero" required:"false" writeOnly:"true" doc:"An update that leaves it out keeps the stored one."`
-	Header string   `json:"header,omitzero" required:"false" doc:"For api_key: the header that carries the token. X-API-Key by default."`
+	Token  string   `json:"token,omitzero" writeOnly:"true" doc:"An update that leaves it out keeps the stored one."`
+	Header string   `json:"header,omitzero" doc:"For api_key: the header that carries the token. X-API-Key by default."`
 }
 
 // credentials are the sealed part of a server.
@@ -57,10 +57,10 @@ var reservedHeaders = []string{
 
 // applyAccess changes the address and the credentials. Stored secrets do not
 // follow a server to another origin: whoever may edit it could read them there.
-func (r *record) applyAccess(s Settings) error {
+func (r *record) applyAccess(patch Patch) error {
 	kept, missing := r.secrets, "is required"
-	if s.URL != nil {
-		moved, err := r.applyURL(*s.URL)
+	if patch.URL != nil {
+		moved, err := r.applyURL(*patch.URL)
 		if err != nil {
 			return err
 		}
@@ -68,13 +68,10 @@ func (r *record) applyAccess(s Settings) error {
 			kept, missing = credentials{}, "must be given again, because the URL moves to another origin"
 		}
 	}
-	if r.URL == "" {
-		return fault.Invalid("url", "is required")
-	}
-	if err := r.applyAuth(*cmp.Or(s.Auth, &r.Auth), kept.Token, missing); err != nil {
+	if err := r.applyAuth(*cmp.Or(patch.Auth, &r.Auth), kept.Token, missing); err != nil {
 		return err
 	}
-	headers := s.Headers
+	headers := patch.Headers
 	if headers == nil {
 		headers = map[string]string{}
 		for _, name := range r.HeaderNames {

@@ -28,7 +28,7 @@ type Summary struct {
 	Name           string    `json:"name"`
 	URL            string    `json:"url" doc:"The values of its query are hidden, since they often hold a key."`
 	Auth           Auth      `json:"auth"`
-	HeaderNames    []string  `json:"header_names" nullable:"false" doc:"The extra headers, whose values are never shown."`
+	HeaderNames    []string  `json:"header_names" doc:"The extra headers, whose values are never shown."`
 	ThirdParty     bool      `json:"third_party"`
 	Enabled        bool      `json:"enabled"`
 	TimeoutMS      int       `json:"timeout_ms"`
@@ -41,20 +41,38 @@ type Summary struct {
 // Server is a server with the tools of its last sync.
 type Server struct {
 	Summary
-	Tools []Tool `json:"tools" nullable:"false"`
+	Tools []Tool `json:"tools"`
 }
 
-// Settings describe a new server, or a change to one. What is left out takes
-// its default, or stays as it is.
-type Settings struct {
-	Name           *string           `json:"name,omitzero" required:"false" doc:"Required for a new server. At most 200 characters."`
-	URL            *string           `json:"url,omitzero" required:"false" doc:"Required for a new server: its Streamable HTTP address. A move to another origin needs the token and header values again."`
-	Auth           *Auth             `json:"auth,omitzero" required:"false" doc:"None by default."`
-	Headers        map[string]string `json:"headers,omitzero" required:"false" writeOnly:"true" doc:"Sent with every request; at most 32. In an update they replace the stored ones, and an empty value keeps that header's."`
-	ThirdParty     *bool             `json:"third_party,omitzero" required:"false" doc:"Someone else's server is not told who the customer is, and its results are only ever data. False by default."`
-	Enabled        *bool             `json:"enabled,omitzero" required:"false" doc:"Agents are not offered the tools of a disabled server. True by default."`
-	TimeoutMS      *int              `json:"timeout_ms,omitzero" required:"false" doc:"How long one call may take: 100 to 300000, and 30000 by default."`
-	MaxResultBytes *int              `json:"max_result_bytes,omitzero" required:"false" doc:"How large one result may be: 1 KiB to 32 MiB, and 4 MiB by default."`
+// Input describes a new server.
+type Input struct {
+	Name string `json:"name" example:"Loja" doc:"At most 200 characters."`
+	URL  string `json:"url" example:"https://loja.example/mcp" doc:"The server's Streamable HTTP address."`
+	Options
+}
+
+// TestInput is an Input whose name may be left out.
+type TestInput struct {
+	Name string `json:"name,omitzero"`
+	URL  string `json:"url" example:"https://loja.example/mcp"`
+	Options
+}
+
+// Patch changes the fields that are given.
+type Patch struct {
+	Name *string `json:"name,omitzero"`
+	URL  *string `json:"url,omitzero"`
+	Options
+}
+
+// Options are the settings that have a default.
+type Options struct {
+	Auth           *Auth             `json:"auth,omitzero" doc:"None by default."`
+	Headers        map[string]string `json:"headers,omitzero" writeOnly:"true" doc:"Sent with every request; at most 32. In an update they replace the stored ones, and an empty value keeps that header's."`
+	ThirdParty     *bool             `json:"third_party,omitzero" doc:"Someone else's server is not told who the customer is, and its results are only ever data. False by default."`
+	Enabled        *bool             `json:"enabled,omitzero" doc:"Agents are not offered the tools of a disabled server. True by default."`
+	TimeoutMS      *int              `json:"timeout_ms,omitzero" doc:"How long one call may take: 100 to 300000, and 30000 by default."`
+	MaxResultBytes *int              `json:"max_result_bytes,omitzero" doc:"How large one result may be: 1 KiB to 32 MiB, and 4 MiB by default."`
 }
 
 // record is a server with its secrets in the clear.
@@ -63,23 +81,25 @@ type record struct {
 	secrets credentials
 }
 
-func newRecord() record {
-	return record{Summary: Summary{
+func newRecord(in Input) (record, error) {
+	r := record{Summary: Summary{
 		ID:             id.New[id.Server](),
 		Auth:           Auth{Type: AuthNone},
 		Enabled:        true,
 		TimeoutMS:      int(mcpclient.DefaultTimeout.Milliseconds()),
 		MaxResultBytes: mcpclient.DefaultMaxResponseBytes,
 	}}
+	err := r.apply(Patch{Name: &in.Name, URL: &in.URL, Options: in.Options})
+	return r, err
 }
 
 // apply changes r and checks the outcome.
-func (r *record) apply(s Settings) error {
-	set(&r.Name, s.Name)
-	set(&r.ThirdParty, s.ThirdParty)
-	set(&r.Enabled, s.Enabled)
-	set(&r.TimeoutMS, s.TimeoutMS)
-	set(&r.MaxResultBytes, s.MaxResultBytes)
+func (r *record) apply(patch Patch) error {
+	set(&r.Name, patch.Name)
+	set(&r.ThirdParty, patch.ThirdParty)
+	set(&r.Enabled, patch.Enabled)
+	set(&r.TimeoutMS, patch.TimeoutMS)
+	set(&r.MaxResultBytes, patch.MaxResultBytes)
 	r.Name = strings.TrimSpace(r.Name)
 	switch {
 	case r.Name == "" || utf8.RuneCountInString(r.Name) > maxNameChars || strings.ContainsFunc(r.Name, unicode.IsControl):
@@ -89,7 +109,7 @@ func (r *record) apply(s Settings) error {
 	case r.MaxResultBytes < minResultBytes || r.MaxResultBytes > maxResultBytes:
 		return fault.Invalid("max_result_bytes", "must be from %d to %d", minResultBytes, maxResultBytes)
 	}
-	return r.applyAccess(s)
+	return r.applyAccess(patch)
 }
 
 func set[T any](field, value *T) {

@@ -137,9 +137,9 @@ func sealedAt(tenant id.Tenant, server id.Server) string {
 }
 
 // Create adds a server with its tools. One that cannot be listed is refused.
-func (s *Store) Create(ctx context.Context, tenant id.Tenant, settings Settings) (created Server, err error) {
-	r := newRecord()
-	if err := r.apply(settings); err != nil {
+func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (created Server, err error) {
+	r, err := newRecord(in)
+	if err != nil {
 		return Server{}, err
 	}
 	tools, err := s.mustList(ctx, &r)
@@ -166,9 +166,9 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, settings Settings)
 
 // Update changes a server's settings without contacting it, so that one that is
 // down can still be mended or disabled. Its tools stay as they were synced.
-func (s *Store) Update(ctx context.Context, tenant id.Tenant, server id.Server, settings Settings) (updated Server, err error) {
-	if settings.URL != nil {
-		if err := s.guard.CheckURL(ctx, strings.TrimSpace(*settings.URL)); err != nil {
+func (s *Store) Update(ctx context.Context, tenant id.Tenant, server id.Server, patch Patch) (updated Server, err error) {
+	if patch.URL != nil {
+		if err := s.guard.CheckURL(ctx, strings.TrimSpace(*patch.URL)); err != nil {
 			return Server{}, fault.Invalid("url", "%v", err)
 		}
 	}
@@ -181,7 +181,7 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, server id.Server, 
 		if err != nil {
 			return err
 		}
-		if err := r.apply(settings); err != nil {
+		if err := r.apply(patch); err != nil {
 			return err
 		}
 		updated, _, err = selectServer(ctx, tx, sqlUpdateServer, s.values(tenant, &r)...)

@@ -21,17 +21,17 @@ type Synced struct {
 
 // ToolChanges names the tools that differ from those of the sync before.
 type ToolChanges struct {
-	Added   []string       `json:"added" nullable:"false"`
-	Removed []string       `json:"removed" nullable:"false"`
-	Changed []string       `json:"changed" nullable:"false"`
-	Agents  []TouchedAgent `json:"agents" nullable:"false" doc:"The agents that are bound to any of these tools."`
+	Added   []string       `json:"added"`
+	Removed []string       `json:"removed"`
+	Changed []string       `json:"changed"`
+	Agents  []TouchedAgent `json:"agents" doc:"The agents that are bound to any of these tools."`
 }
 
 // TouchedAgent is an agent, and those of its tools that are concerned.
 type TouchedAgent struct {
 	ID    id.Agent `json:"id"`
 	Name  string   `json:"name"`
-	Tools []string `json:"tools" nullable:"false"`
+	Tools []string `json:"tools"`
 }
 
 // Sync lists the server's tools again and stores them. It is the only way for a

@@ -1,6 +1,7 @@
 package mcpservers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 // Tool is a tool as its server listed it.
 type Tool struct {
 	mcpclient.Tool
-	Parameters []toolschema.Parameter `json:"parameters" nullable:"false"`
+	Parameters []toolschema.Parameter `json:"parameters"`
 	Problem    string                 `json:"problem,omitzero" doc:"Why the tool cannot be bound, if it cannot."`
 }
 
@@ -46,20 +47,17 @@ func ByName(tools []Tool) map[string]*Tool {
 // TestResult is the outcome of trying a server.
 type TestResult struct {
 	OK    bool           `json:"ok"`
-	Tools []Tool         `json:"tools" nullable:"false"`
+	Tools []Tool         `json:"tools"`
 	Step  mcpclient.Step `json:"step,omitzero" enum:"address,dns,connect,tls,auth,initialize,list" doc:"Where it failed."`
 	Error string         `json:"error" doc:"Empty when ok."`
 }
 
 // Test lists a server's tools and saves nothing. A server that is broken or out
 // of bounds is a result; only invalid settings are an error.
-func (s *Store) Test(ctx context.Context, settings Settings) (TestResult, error) {
-	r := newRecord()
-	r.Name = "unnamed"
-	if settings.Name != nil && *settings.Name == "" {
-		settings.Name = nil
-	}
-	if err := r.apply(settings); err != nil {
+func (s *Store) Test(ctx context.Context, in TestInput) (TestResult, error) {
+	in.Name = cmp.Or(in.Name, "unnamed")
+	r, err := newRecord(Input(in))
+	if err != nil {
 		return TestResult{}, err
 	}
 	tools, err := s.list(ctx, &r)
