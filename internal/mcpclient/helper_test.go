@@ -157,7 +157,7 @@ func wantText(t testing.TB, c *Client, call Call, want string) {
 	}
 }
 
-func wantError(t *testing.T, err error, step Step, sent bool, phrase string) *Error {
+func wantError(t *testing.T, err error, step Step, sent bool, phrase string) Error {
 	t.Helper()
 	e, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -166,7 +166,7 @@ func wantError(t *testing.T, err error, step Step, sent bool, phrase string) *Er
 	if e.Step != step || e.Sent != sent || !strings.Contains(e.Message, phrase) {
 		t.Errorf("error = %v, sent %v; want %s: …%s…, sent %v", e, e.Sent, step, phrase, sent)
 	}
-	return e
+	return *e
 }
 
 func wantEqual[T comparable](t testing.TB, what string, got, want T) {
