@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"
@@ -40,15 +39,11 @@ func scanConfig(row pgx.Row) (Config, error) {
 	var (
 		c        Config
 		fallback Fallback
-		tools    []byte
 	)
 	err := row.Scan(&c.ID, &c.Name, &c.Instructions, &c.ProviderID, &c.Model, &fallback.ProviderID, &fallback.Model, &c.Temperature,
-		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, &tools, &c.CreatedAt)
+		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, &c.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Config{}, fault.NotFound("agent")
-	}
-	if err == nil {
-		err = json.Unmarshal(tools, &c.Tools)
 	}
 	if err != nil {
 		return Config{}, fmt.Errorf("query agent: %w", err)
@@ -109,7 +104,7 @@ const (
 	sqlInsertAgent = `
 INSERT INTO agents (tenant_id, id, name, instructions, provider_id, model, fallback_provider_id, fallback_model,
 	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING ` + configColumns
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json) RETURNING ` + configColumns
 
 	sqlCountAgents = `SELECT count(*) FROM agents WHERE tenant_id = $1`
 )
@@ -142,7 +137,8 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config,
 
 const sqlUpdateAgent = `
 UPDATE agents SET name = $3, instructions = $4, provider_id = $5, model = $6, fallback_provider_id = $7, fallback_model = $8,
-	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14, tools = $15
+	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14,
+	tools = $15::text::json
 WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 
 // Update changes an agent and returns it as Inspect does. Only bindings that are
@@ -178,13 +174,9 @@ SELECT $1, $2, * FROM unnest($3::uuid[], $4::text[])`
 
 // writeConfig runs sqlInsertAgent or sqlUpdateAgent, and indexes the agent's tools.
 func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c Config) (Config, error) {
-	tools, err := json.Marshal(c.Tools, json.Deterministic(true))
-	if err != nil {
-		return Config{}, fmt.Errorf("encode bindings: %w", err)
-	}
 	fallback := cmp.Or(c.Fallback, &Fallback{})
-	c, err = scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
-		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, tools))
+	c, err := scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
+		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, db.JSON{Value: c.Tools}))
 	if err != nil {
 		return Config{}, err
 	}

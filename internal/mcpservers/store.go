@@ -46,13 +46,9 @@ func (s *Summary) columns() []any {
 
 // selectServer runs a statement that returns serverColumns.
 func selectServer(ctx context.Context, tx pgx.Tx, sql string, args ...any) (server Server, sealed []byte, _ error) {
-	var tools []byte
-	err := tx.QueryRow(ctx, sql, args...).Scan(append(server.columns(), &sealed, &tools)...)
+	err := tx.QueryRow(ctx, sql, args...).Scan(append(server.columns(), &sealed, db.JSON{Value: &server.Tools})...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Server{}, nil, fault.NotFound("MCP server")
-	}
-	if err == nil {
-		err = json.Unmarshal(tools, &server.Tools, lenient)
 	}
 	if err != nil {
 		return Server{}, nil, fmt.Errorf("query MCP server: %w", err)

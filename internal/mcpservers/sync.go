@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
 )
 
@@ -68,15 +69,11 @@ func (s *Store) Sync(ctx context.Context, tenant id.Tenant, server id.Server) (S
 }
 
 const sqlStoreTools = `
-UPDATE mcp_servers SET tools = $3, tool_count = $4, synced_at = now()
+UPDATE mcp_servers SET tools = $3::text::json, tool_count = $4, synced_at = now()
 WHERE tenant_id = $1 AND id = $2 RETURNING ` + serverColumns
 
 func storeTools(ctx context.Context, tx pgx.Tx, tenant id.Tenant, server id.Server, tools []Tool) (Server, error) {
-	encoded, err := json.Marshal(tools, lenient)
-	if err != nil {
-		return Server{}, fmt.Errorf("encode tools: %w", err)
-	}
-	stored, _, err := selectServer(ctx, tx, sqlStoreTools, tenant, server, encoded, len(tools))
+	stored, _, err := selectServer(ctx, tx, sqlStoreTools, tenant, server, db.JSON{Value: tools}, len(tools))
 	return stored, err
 }
 
