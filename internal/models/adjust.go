@@ -96,10 +96,10 @@ func (a *adjustments) learnSetting(f *fault, p *prompt) bool {
 		{otherLimit, p.MaxOutputTokens > 0 && unknown && f.mentions("max_tokens", "max_completion_tokens")},
 		{noCacheBreakpoint, f.mentions("prompt_cache_breakpoint")},
 		{noCacheKey, f.mentions("prompt_cache_key")},
-		{noStore, p.provider.API == Chat && unknown && f.mentions("store")},
+		{noStore, p.provider.API == Chat && unknown && f.mentions(" store", `"store"`, "'store'")},
 		{noInclude, p.provider.API == Responses && unknown && f.mentions("include", "encrypted content")},
 		{noToolChoice, p.ForbidTools && f.mentions("tool_choice", "tool choice")},
-		{noStrict, len(p.tools) > 0 && f.mentions("strict")},
+		{noStrict, len(p.tools) > 0 && unknown && f.mentions("strict")},
 		{oneSystem, f.mentions("system message", "system role", "role 'system'", "roles must alternate")},
 	} {
 		if rule.applies && p.giveUp(&a.quirks, rule.quirk) {

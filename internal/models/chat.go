@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 // askChat makes one attempt on Chat Completions. Usage is set beside a fault too.
 func (p *prompt) askChat(ctx context.Context, api *openai.Client, x *exchange) (Response, *fault) {
 	reply, err := api.CreateChatCompletion(ctx, p.chatRequest(&x.edits))
-	if err != nil && x.status == 200 {
+	if err != nil && x.status == http.StatusOK {
 		if repaired, ok := quoteArguments(x.reply); ok {
 			reply = openai.ChatCompletionResponse{}
 			err = json.Unmarshal(repaired, &reply)

@@ -23,7 +23,7 @@ var beyondGemini = regexp.MustCompile(`"\$ref"|"format"|"properties"\s*:\s*\{\s*
 // are written out, formats move to the description, and an empty "properties"
 // goes. Key order stays, since the model writes arguments in it.
 func narrowSchema(schema json.RawMessage) json.RawMessage {
-	if !beyondGemini.Match(schema) || !gjson.ValidBytes(schema) {
+	if !beyondGemini.Match(schema) || !json.Valid(schema) {
 		return schema
 	}
 	root := gjson.ParseBytes(schema)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
-	"github.com/tidwall/gjson"
 )
 
 // prompt is a request as one provider and model will take it, in either wire format.
@@ -135,7 +134,7 @@ func (p *prompt) newReplay(data any) *Replay {
 // arguments gives a past call's arguments as an object. Providers that parse
 // history would refuse a broken call on every later turn.
 func (c Call) arguments() string {
-	if strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") && gjson.Valid(c.Arguments) {
+	if strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") && json.Valid([]byte(c.Arguments)) {
 		return c.Arguments
 	}
 	return "{}"
