@@ -66,7 +66,7 @@ func (p *prompt) chatRequest(edits *edits) openai.ChatCompletionRequest {
 		req.Tools[i] = openai.Tool{Type: openai.ToolTypeFunction, Function: new(p.function(tool))}
 	}
 	if p.quirks.has(maxTokens) != p.quirks.has(otherLimit) {
-		req.MaxTokens = p.MaxOutputTokens
+		req.MaxTokens = p.MaxOutputTokens //nolint:staticcheck // deprecated by OpenAI, but the only name that some providers know
 	} else {
 		req.MaxCompletionTokens = p.MaxOutputTokens
 	}

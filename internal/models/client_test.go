@@ -129,8 +129,8 @@ func TestOneConnectionServesErrorsAndAnswers(t *testing.T) {
 	for range cap(peers) {
 		_, _ = client.Complete(t.Context(), question())
 	}
-	if first := <-peers; first != <-peers || first != <-peers || first != <-peers {
-		t.Error("a connection was not reused")
+	if used := slices.Compact([]string{<-peers, <-peers, <-peers, <-peers}); len(used) != 1 {
+		t.Errorf("connections = %q", used)
 	}
 }
 
