@@ -25,8 +25,8 @@ const (
 	maxFixedBytes = 64 << 10
 
 	contextKey = "$context"
-	// ContactFieldPrefix starts the path of a contact's custom field.
-	ContactFieldPrefix = "contact.fields."
+	// contactFieldPrefix starts the path of a contact's custom field.
+	contactFieldPrefix = "contact.fields."
 )
 
 // contextPaths all hold text. A contact's custom field may hold any value.
@@ -105,11 +105,11 @@ func checkFixed(schema *toolschema.Schema, name string, value json.RawMessage) e
 }
 
 func checkContextField(schema *toolschema.Schema, name, path string) error {
-	if field, ok := strings.CutPrefix(path, ContactFieldPrefix); ok && isName(field) {
+	if field, ok := strings.CutPrefix(path, contactFieldPrefix); ok && isName(field) {
 		return nil
 	}
 	if !slices.Contains(contextPaths, path) {
-		return fmt.Errorf("unknown %s %.200q: use one of %s or %s<name>", contextKey, path, strings.Join(contextPaths, ", "), ContactFieldPrefix)
+		return fmt.Errorf("unknown %s %.200q: use one of %s or %s<name>", contextKey, path, strings.Join(contextPaths, ", "), contactFieldPrefix)
 	}
 	for _, p := range schema.Parameters() {
 		if p.Name == name && !strings.Contains(p.Type, "string") && !strings.Contains(p.Type, "any") {

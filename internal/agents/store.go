@@ -166,6 +166,7 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, pa
 }
 
 const (
+	sqlHoldServers = `SELECT FROM mcp_servers WHERE tenant_id = $1 AND id = ANY ($2) FOR KEY SHARE`
 	sqlUnbindTools = `DELETE FROM bound_tools WHERE tenant_id = $1 AND agent_id = $2`
 	sqlBindTools   = `
 INSERT INTO bound_tools (tenant_id, agent_id, server_id, name)
@@ -174,15 +175,19 @@ SELECT $1, $2, * FROM unnest($3::uuid[], $4::text[])`
 
 // writeConfig runs sqlInsertAgent or sqlUpdateAgent, and indexes the agent's tools.
 func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c Config) (Config, error) {
+	servers, names := make([]id.Server, len(c.Tools)), make([]string, len(c.Tools))
+	for i, b := range c.Tools {
+		servers[i], names[i] = b.ServerID, b.Name
+	}
+	// Servers before the tenant's revision, which is the order that deleting one locks them in.
+	if _, err := tx.Exec(ctx, sqlHoldServers, tenant, servers); err != nil {
+		return Config{}, fmt.Errorf("lock MCP servers: %w", err)
+	}
 	fallback := cmp.Or(c.Fallback, &Fallback{})
 	c, err := scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
 		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, db.JSON{Value: c.Tools}))
 	if err != nil {
 		return Config{}, err
-	}
-	servers, names := make([]id.Server, len(c.Tools)), make([]string, len(c.Tools))
-	for i, b := range c.Tools {
-		servers[i], names[i] = b.ServerID, b.Name
 	}
 	var batch pgx.Batch
 	batch.Queue(sqlUnbindTools, tenant, c.ID)
