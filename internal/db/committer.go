@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/prosahq/prosa/internal/safe"
 )
 
 const (
@@ -67,7 +69,11 @@ type outcome struct{ own, transaction error }
 func commitAll(pool *pgxpool.Pool, steps ...*Step) []outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	errs, err := commit(ctx, pool, steps)
+	var errs []error
+	err := safe.Call(func() (err error) {
+		errs, err = commit(ctx, pool, steps)
+		return err
+	})
 	outcomes := make([]outcome, len(steps))
 	for i := range outcomes {
 		if outcomes[i].transaction = err; err == nil {

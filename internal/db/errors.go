@@ -34,8 +34,3 @@ func contended(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && (refusal.Code == "55P03" || refusal.Code == "40P01")
 }
-
-// Text makes outside text fit for a text column, which takes neither NUL nor invalid UTF-8.
-func Text(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-}

@@ -3,8 +3,6 @@ package db
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -86,12 +84,7 @@ const sqlLock = `SELECT count(pg_advisory_xact_lock(key)) FROM unnest($1::bigint
 
 // commit runs steps with different locks in one transaction. It gives each step's
 // own error, or one error for the transaction.
-func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) (errs []error, err error) {
-	defer func() {
-		if caught := recover(); caught != nil {
-			err = fmt.Errorf("panic in a step: %v\n%s", caught, debug.Stack())
-		}
-	}()
+func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) ([]error, error) {
 	var (
 		tenants []id.Tenant
 		locks   []int64
@@ -115,7 +108,7 @@ func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) (errs []erro
 		}
 	}
 
-	errs = make([]error, len(steps))
+	errs := make([]error, len(steps))
 	return errs, pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin(tenants...) + sqlStepSettings}, func(tx pgx.Tx) error {
 		if err := reads.run(ctx, tx); err != nil {
 			return err

@@ -1,0 +1,106 @@
+// Package conversions records what a conversation achieved, such as a purchase.
+package conversions
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/effects"
+	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
+)
+
+// Source is what reported a conversion.
+type Source struct {
+	TurnID  id.Turn  `json:"turn_id,omitzero"`
+	AgentID id.Agent `json:"agent_id,omitzero"`
+	Tool    string   `json:"tool,omitzero"`
+}
+
+// Conversion is a recorded event.
+type Conversion struct {
+	ID             id.Conversion      `json:"id"`
+	Name           string             `json:"name"`
+	ExternalID     string             `json:"external_id,omitzero" doc:"The event's own id. A name and id count once."`
+	Value          *elements.Centavos `json:"value"`
+	Currency       string             `json:"currency"`
+	Properties     json.RawMessage    `json:"properties,omitzero"`
+	ConversationID id.Conversation    `json:"conversation_id,omitzero"`
+	Source
+	CreatedAt time.Time `json:"created_at"`
+}
+
+const sqlInsert db.Bulk = `
+INSERT INTO conversions (tenant_id, id, name, external_id, centavos, currency, properties, conversation_id, turn_id, agent_id, tool)
+SELECT tenant_id, id, name, nullif(external_id, ''), centavos, currency, nullif(properties, '')::json, conversation_id, turn_id, agent_id, tool
+FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::bigint[], $6::text[], $7::text[], $8::uuid[], $9::uuid[], $10::uuid[], $11::text[])
+  AS s (tenant_id, id, name, external_id, centavos, currency, properties, conversation_id, turn_id, agent_id, tool)
+ON CONFLICT DO NOTHING`
+
+// Record saves an event with the change, unless the tenant has one with its name and id.
+func Record(c *inbox.Change, event effects.Event, source Source) {
+	c.Add(sqlInsert, c.Tenant, id.New[id.Conversion](), db.Text(event.Name), db.Text(event.ID), (*int64)(event.Value), event.Currency,
+		db.Text(string(event.Properties)), c.ID, source.TurnID, source.AgentID, db.Text(source.Tool))
+}
+
+// Store reads conversions.
+type Store struct{ db *db.DB }
+
+// NewStore returns a Store.
+func NewStore(database *db.DB) *Store { return &Store{db: database} }
+
+const sqlSelect = `
+SELECT id, name, coalesce(external_id, ''), centavos, currency, properties, conversation_id, turn_id, agent_id, tool, created_at
+FROM conversions WHERE tenant_id = $1 `
+
+func scan(row pgx.CollectableRow) (c Conversion, err error) {
+	err = row.Scan(&c.ID, &c.Name, &c.ExternalID, &c.Value, &c.Currency, (*[]byte)(&c.Properties),
+		&c.ConversationID, &c.TurnID, &c.AgentID, &c.Tool, &c.CreatedAt)
+	return c, err
+}
+
+// List gives a tenant's conversions, the newest first.
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list db.List[Conversion], err error) {
+	after := id.Conversion{0xff}
+	if err := page.After(&after); err != nil {
+		return list, err
+	}
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, sqlSelect+`AND id < $2 ORDER BY id DESC LIMIT $3`, tenant, after, page.Fetch())
+		found, err := pgx.CollectRows(rows, scan)
+		list = db.NewList(found, page, func(c Conversion) id.Conversion { return c.ID })
+		return err
+	})
+	return list, err
+}
+
+// Get reads one conversion.
+func (s *Store) Get(ctx context.Context, tenant id.Tenant, conversion id.Conversion) (found Conversion, err error) {
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, sqlSelect+`AND id = $2`, tenant, conversion)
+		found, err = pgx.CollectExactlyOneRow(rows, scan)
+		return err
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fault.NotFound("conversion")
+	}
+	return found, err
+}
+
+// Delete removes a conversion that was recorded by mistake.
+func (s *Store) Delete(ctx context.Context, tenant id.Tenant, conversion id.Conversion) error {
+	return s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		deleted, err := tx.Exec(ctx, `DELETE FROM conversions WHERE tenant_id = $1 AND id = $2`, tenant, conversion)
+		if err == nil && deleted.RowsAffected() == 0 {
+			return fault.NotFound("conversion")
+		}
+		return err
+	})
+}

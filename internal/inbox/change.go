@@ -1,0 +1,166 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/expirable"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+)
+
+// Store reads and changes conversations.
+type Store struct {
+	db     *db.DB
+	nudger db.Collector
+	known  *expirable.LRU[sender, id.Conversation]
+}
+
+// NewStore returns a Store. nudger is given the Ref of each conversation that a
+// change wakes, in that change's transaction.
+func NewStore(database *db.DB, nudger db.Collector) *Store {
+	return &Store{db: database, nudger: nudger, known: expirable.NewLRU[sender, id.Conversation](knownSenders, nil, knownFor)}
+}
+
+// Change is a locked conversation. Whatever is altered in it, and in the messages
+// that it has read or added, is saved with the statements given to its Queue.
+type Change struct {
+	*db.Queue
+	Ref
+	Conversation
+	Tags []string
+	Work Work
+	// Messages are those that a Need read and those added since, in order.
+	Messages []*Message
+
+	Channel id.Channel
+	Contact id.Contact
+	// Now is the database's clock, the one that all replicas share.
+	Now time.Time
+	// Revision is that of the tenant's settings.
+	Revision int64
+	// Leased reports whether Work.Worker is alive.
+	Leased bool
+
+	nudge bool
+}
+
+// Need reads something more for a Change, under the same lock.
+type Need func(*Change)
+
+// Share applies fn to a conversation in a commit shared with other conversations.
+// As with any [db.Step], fn only computes, and may run more than once.
+func (s *Store) Share(ctx context.Context, ref Ref, fn func(*Change) error, needs ...Need) error {
+	return s.db.Share(ctx, s.step(ref, fn, needs))
+}
+
+// Apply is Share in a transaction of the tenant's own, for ids that came from a request.
+func (s *Store) Apply(ctx context.Context, ref Ref, fn func(*Change) error, needs ...Need) error {
+	return s.db.Run(ctx, s.step(ref, fn, needs))
+}
+
+func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
+	c := new(Change)
+	return db.Step{
+		Tenant: ref.Tenant,
+		Lock:   ref.ID.Lock(),
+		Read: func(q *db.Queue) {
+			*c = Change{Queue: q, Ref: ref}
+			q.Ask(sqlLoad, c.scan, ref.ID, ref.Tenant)
+			for _, need := range needs {
+				need(c)
+			}
+		},
+		Write: func(q *db.Queue) error {
+			if c.Status == "" {
+				return fault.NotFound("conversation")
+			}
+			c.Queue = q
+			before := *c
+			if err := fn(c); err != nil {
+				return err
+			}
+			c.save(&before)
+			if c.nudge {
+				q.Give(s.nudger, ref)
+			}
+			return nil
+		},
+	}
+}
+
+const sqlLoad db.Bulk = `
+SELECT s.n, clock_timestamp(), t.revision, c.channel_id, c.contact_id, c.phone, c.user_id,
+       c.status, c.status_name, c.reason, c.reason_detail, c.tags,
+       c.last_seq, c.asked_seq, c.answered_seq, c.takeover_seq,
+       c.asked_at, c.unanswered_since, c.window_until, c.last_message_at,
+       w.due_at, w.worker_id, coalesce(w.fence, 0), coalesce(w.unsent_seq, 0),
+       w.turn_id, coalesce(w.turn_seq, 0), coalesce(w.interrupted, false), coalesce(w.restarts, 0), coalesce(w.recoveries, 0),
+       alive.id IS NOT NULL
+FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n)
+JOIN conversations c ON c.id = s.id AND c.tenant_id = s.tenant_id
+JOIN tenants t ON t.id = s.tenant_id
+LEFT JOIN work w ON w.conversation_id = c.id
+LEFT JOIN workers alive ON alive.id = w.worker_id`
+
+func (c *Change) scan(row pgx.Rows) error {
+	work, turn := &c.Work, &c.Work.Turn
+	return row.Scan(nil, &c.Now, &c.Revision, &c.Channel, &c.Contact, &c.Phone, &c.UserID,
+		(*string)(&c.Status), &c.StatusName, &c.Reason, &c.ReasonDetail, &c.Tags,
+		&c.LastSeq, &c.AskedSeq, &c.AnsweredSeq, &c.TakeoverSeq,
+		db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt),
+		db.Time(&work.DueAt), &work.Worker, &work.Fence, &work.UnsentSeq,
+		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries, &c.Leased)
+}
+
+const sqlSaveConversation db.Bulk = `
+UPDATE conversations c
+SET phone = s.phone, user_id = s.user_id, status = s.status, status_name = s.status_name,
+    reason = s.reason, reason_detail = s.reason_detail,
+    last_seq = s.last_seq, asked_seq = s.asked_seq, answered_seq = s.answered_seq, takeover_seq = s.takeover_seq,
+    asked_at = s.asked_at, unanswered_since = s.unanswered_since, window_until = s.window_until, last_message_at = s.last_message_at
+FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[],
+            $9::int[], $10::int[], $11::int[], $12::int[],
+            $13::timestamptz[], $14::timestamptz[], $15::timestamptz[], $16::timestamptz[])
+  AS s (id, tenant_id, phone, user_id, status, status_name, reason, reason_detail,
+        last_seq, asked_seq, answered_seq, takeover_seq, asked_at, unanswered_since, window_until, last_message_at)
+WHERE c.id = s.id AND c.tenant_id = s.tenant_id`
+
+const sqlSaveTags = `UPDATE conversations SET tags = coalesce($3::text[], '{}') WHERE id = $1 AND tenant_id = $2`
+
+const sqlSaveWork db.Bulk = `
+INSERT INTO work (conversation_id, tenant_id, due_at, worker_id, fence, unsent_seq, turn_id, turn_seq, interrupted, restarts, recoveries)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::uuid[], $5::bigint[], $6::int[],
+                     $7::uuid[], $8::int[], $9::bool[], $10::int[], $11::int[])
+ON CONFLICT (conversation_id) DO UPDATE
+SET due_at = excluded.due_at, worker_id = excluded.worker_id, fence = excluded.fence, unsent_seq = excluded.unsent_seq,
+    turn_id = excluded.turn_id, turn_seq = excluded.turn_seq, interrupted = excluded.interrupted,
+    restarts = excluded.restarts, recoveries = excluded.recoveries`
+
+const sqlEndWork db.Bulk = `DELETE FROM work w USING unnest($1::uuid[]) AS s (id) WHERE w.conversation_id = s.id`
+
+func (c *Change) save(before *Change) {
+	if c.Conversation != before.Conversation {
+		c.Add(sqlSaveConversation, c.ID, c.Tenant, c.Phone, c.UserID, string(c.Status), c.StatusName, c.Reason, db.Text(c.ReasonDetail),
+			c.LastSeq, c.AskedSeq, c.AnsweredSeq, c.TakeoverSeq,
+			db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt))
+	}
+	if !slices.Equal(c.Tags, before.Tags) {
+		c.Exec(sqlSaveTags, c.ID, c.Tenant, c.Tags)
+	}
+	switch work, turn := c.Work, c.Work.Turn; {
+	case work == before.Work:
+	case work.DueAt.IsZero():
+		c.Add(sqlEndWork, c.ID)
+	default:
+		c.Add(sqlSaveWork, c.ID, c.Tenant, work.DueAt, work.Worker, work.Fence, work.UnsentSeq,
+			turn.ID, turn.Seq, turn.Interrupted, turn.Restarts, turn.Recoveries)
+	}
+	for _, message := range c.Messages {
+		c.saveMessage(message)
+	}
+}

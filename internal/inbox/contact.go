@@ -1,0 +1,153 @@
+package inbox
+
+import (
+	"context"
+	"hash/fnv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/whatsapp"
+)
+
+// A process remembers which conversation a sender has, which saves a step on most messages.
+const (
+	knownSenders = 20_000
+	knownFor     = 5 * time.Minute
+)
+
+// Contact is a customer of the tenant.
+type Contact struct {
+	ID     id.Contact        `json:"id"`
+	Name   string            `json:"name"`
+	Phone  string            `json:"phone" doc:"Digits, as WhatsApp gives them. Empty when the customer does not share it."`
+	Fields map[string]string `json:"fields,omitzero"`
+}
+
+// ReadContact queues a read of a contact.
+func ReadContact(q *db.Queue, tenant id.Tenant, contact id.Contact, into *Contact) {
+	q.Ask(sqlContact, func(row pgx.Rows) error {
+		return row.Scan(nil, &into.ID, &into.Name, &into.Phone, db.JSON{Value: &into.Fields})
+	}, tenant, contact)
+}
+
+const sqlContact db.Bulk = `
+SELECT s.n, c.id, c.name, c.phone, nullif(c.fields, '{}')::json
+FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (tenant_id, id, n)
+JOIN contacts c ON c.tenant_id = s.tenant_id AND c.id = s.id`
+
+type sender struct {
+	channel  id.Channel
+	customer whatsapp.Customer
+}
+
+// identities lists the keys by which a customer is found, the surest first.
+func identities(customer whatsapp.Customer) []string {
+	var keys []string
+	for _, key := range []string{customer.UserID, whatsapp.CanonicalPhone(customer.Phone)} {
+		if key != "" && (len(keys) == 0 || keys[0] != key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Identify gives a customer's conversation on a channel. It creates the contact and
+// the conversation if need be, and fills in what is newly known of the contact.
+func (s *Store) Identify(ctx context.Context, tenant id.Tenant, channel id.Channel, customer whatsapp.Customer) (Ref, error) {
+	if conversation, ok := s.known.Get(sender{channel, customer}); ok {
+		return Ref{tenant, conversation}, nil
+	}
+	ref, err := s.identify(ctx, tenant, channel, customer)
+	// One customer, known by different identities, may have taken two locks.
+	if db.Violates(err, "one_contact_per_identity") || db.Violates(err, "one_conversation_per_channel") {
+		ref, err = s.identify(ctx, tenant, channel, customer)
+	}
+	if err == nil {
+		s.known.Add(sender{channel, customer}, ref.ID)
+	}
+	return ref, err
+}
+
+const sqlFindIdentity db.Bulk = `
+SELECT s.n, i.contact_id, c.id
+FROM unnest($1::uuid[], $2::text[], $3::uuid[]) WITH ORDINALITY AS s (tenant_id, identity, channel_id, n)
+JOIN contact_identities i ON i.tenant_id = s.tenant_id AND i.identity = s.identity
+LEFT JOIN conversations c ON c.contact_id = i.contact_id AND c.channel_id = s.channel_id`
+
+const sqlSaveContact db.Bulk = `
+INSERT INTO contacts AS c (tenant_id, id, name, phone)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[])
+ON CONFLICT (tenant_id, id) DO UPDATE
+SET name = coalesce(nullif(excluded.name, ''), c.name), phone = coalesce(nullif(c.phone, ''), excluded.phone)
+WHERE excluded.name NOT IN ('', c.name) OR (c.phone = '' AND excluded.phone <> '')`
+
+const sqlInsertIdentity db.Bulk = `
+INSERT INTO contact_identities (tenant_id, identity, contact_id) SELECT * FROM unnest($1::uuid[], $2::text[], $3::uuid[])`
+
+const sqlInsertConversation db.Bulk = `
+INSERT INTO conversations (tenant_id, id, channel_id, contact_id, phone, user_id)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::text[], $6::text[])`
+
+func (s *Store) identify(ctx context.Context, tenant id.Tenant, channel id.Channel, customer whatsapp.Customer) (Ref, error) {
+	type match struct {
+		contact      id.Contact
+		conversation id.Conversation
+	}
+	keys := identities(customer)
+	matches := make([]match, len(keys))
+	lock := fnv.New64a()
+	lock.Write(tenant[:])
+	lock.Write([]byte(keys[len(keys)-1]))
+
+	var best match
+	err := s.db.Share(ctx, db.Step{
+		Tenant: tenant,
+		Lock:   int64(lock.Sum64() | 1), //nolint:gosec // any 64 bits will do
+		Read: func(q *db.Queue) {
+			clear(matches)
+			for i, key := range keys {
+				q.Ask(sqlFindIdentity, func(row pgx.Rows) error {
+					return row.Scan(nil, &matches[i].contact, &matches[i].conversation)
+				}, tenant, key, channel)
+			}
+		},
+		Write: func(q *db.Queue) error {
+			if best = matches[0]; best.contact.IsZero() {
+				best = matches[len(matches)-1]
+			}
+			if best.contact.IsZero() {
+				best.contact = id.New[id.Contact]()
+			}
+			q.Add(sqlSaveContact, tenant, best.contact, customer.Name, customer.Phone)
+			for i, key := range keys {
+				if matches[i].contact.IsZero() {
+					q.Add(sqlInsertIdentity, tenant, key, best.contact)
+				}
+			}
+			if best.conversation.IsZero() {
+				best.conversation = id.New[id.Conversation]()
+				q.Add(sqlInsertConversation, tenant, best.conversation, channel, best.contact, customer.Phone, customer.UserID)
+			}
+			return nil
+		},
+	})
+	return Ref{tenant, best.conversation}, err
+}
+
+// changeNumber gives the contact the ids that WhatsApp now uses for them. The old
+// phone may go to someone else, so it stops being theirs.
+func (c *Change) changeNumber(change *whatsapp.NumberChange) {
+	keys := identities(change.New)
+	if len(keys) == 0 {
+		return
+	}
+	c.Phone, c.UserID = change.New.Phone, change.New.UserID
+	c.Exec(`DELETE FROM contact_identities WHERE tenant_id = $1 AND contact_id = $2 AND identity NOT LIKE '%.%'`, c.Tenant, c.Contact)
+	c.Exec(`
+INSERT INTO contact_identities (tenant_id, identity, contact_id) SELECT $1, unnest($3::text[]), $2
+ON CONFLICT (tenant_id, identity) DO UPDATE SET contact_id = excluded.contact_id`, c.Tenant, c.Contact, keys)
+	c.Exec(`UPDATE contacts SET phone = $3 WHERE tenant_id = $1 AND id = $2`, c.Tenant, c.Contact, c.Phone)
+}

@@ -1,0 +1,218 @@
+package inbox
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/whatsapp"
+)
+
+// Author says who wrote a message.
+type Author string
+
+// The authors of messages.
+const (
+	ByCustomer Author = "customer"
+	ByAgent    Author = "agent"
+	// ByOwner is someone typing in the WhatsApp Business phone app.
+	ByOwner Author = "owner"
+)
+
+// State is how far a message has come.
+type State string
+
+// The states of a message that WhatsApp gave us.
+const (
+	Received State = "received"
+	Deleted  State = "deleted"
+)
+
+// The states of a message that we send.
+const (
+	Queued State = "queued"
+	// Parked waits on a rate limit, an outage or a token.
+	Parked State = "parked"
+	// Unconfirmed may or may not have reached Meta.
+	Unconfirmed State = "unconfirmed"
+	Sent        State = "sent"
+	Delivered   State = "delivered"
+	Read        State = "read"
+	Failed      State = "failed"
+	Cancelled   State = "cancelled"
+	// Draft is a tool's element that a takeover kept from going out.
+	Draft State = "draft"
+)
+
+// Unsent reports whether the outbox still has to deal with a message in this state.
+func (s State) Unsent() bool { return s == Queued || s == Parked || s == Unconfirmed }
+
+// Abandoned reports whether a message in this state will not reach the customer.
+func (s State) Abandoned() bool { return s == Failed || s == Cancelled || s == Draft }
+
+// Message is one bubble of a conversation.
+type Message struct {
+	ID  id.Message `json:"id"`
+	Seq int        `json:"seq" doc:"Its place in the conversation, from 1."`
+	// Part is above zero for the texts that stand in for the refused element with the same Seq.
+	Part    int               `json:"part,omitzero" doc:"Above 0 for a text that stands in for the refused element with the same seq."`
+	Author  Author            `json:"author"`
+	Content *whatsapp.Content `json:"content,omitzero" doc:"What WhatsApp delivered."`
+	Element *elements.Element `json:"element,omitzero" doc:"What Prosa sends."`
+	Quote   string            `json:"quote,omitzero" doc:"The start of the message that this one quotes."`
+	Turn    id.Turn           `json:"turn_id,omitzero" doc:"The turn whose trace explains it."`
+	Tool    string            `json:"tool,omitzero" doc:"The tool that asked for it."`
+	// Seen is the newest message that the agent had read when it wrote this one.
+	Seen int `json:"-"`
+	// Follows means that it must arrive after the message before it.
+	Follows bool `json:"-"`
+	Delivery
+	Reaction  string    `json:"reaction,omitzero"`
+	Edited    bool      `json:"edited,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// saved is Delivery as the database has it: zero for a new message.
+	saved Delivery
+}
+
+// Delivery is the part of a stored message that a Change may alter.
+type Delivery struct {
+	State     State     `json:"state" enum:"received,deleted,queued,parked,unconfirmed,sent,delivered,read,failed,cancelled,draft"`
+	Wamid     string    `json:"wamid,omitzero" doc:"WhatsApp's id for it."`
+	Attempts  int       `json:"attempts,omitzero"`
+	RetryAt   time.Time `json:"retry_at,omitzero"`
+	ErrorCode int       `json:"error_code,omitzero" doc:"Meta's code."`
+	Error     string    `json:"error,omitzero"`
+	Pricing   string    `json:"pricing,omitzero" doc:"The category under which Meta charges for it, or \"free\"."`
+}
+
+// Text is the message in plain words.
+func (m *Message) Text() string {
+	if m.Content != nil {
+		return m.Content.Describe()
+	}
+	return m.Element.Summary()
+}
+
+// Withdraw keeps a message from being sent. A tool's element stays as a draft.
+func (m *Message) Withdraw() {
+	m.State, m.RetryAt = Cancelled, time.Time{}
+	if m.Tool != "" {
+		m.State = Draft
+	}
+}
+
+// Append adds a message at the end of the conversation.
+func (c *Change) Append(m *Message) {
+	c.LastSeq++
+	m.Seq, c.LastMessageAt = c.LastSeq, c.Now
+	c.Insert(m)
+}
+
+// Insert adds a message at its own Seq and Part.
+func (c *Change) Insert(m *Message) {
+	m.ID, m.CreatedAt = id.New[id.Message](), c.Now
+	c.track(m)
+}
+
+// Message finds one of c.Messages, or gives nil.
+func (c *Change) Message(message id.Message) *Message {
+	for _, m := range c.Messages {
+		if m.ID == message {
+			return m
+		}
+	}
+	return nil
+}
+
+func (c *Change) track(m *Message) {
+	at, found := slices.BinarySearchFunc(c.Messages, m, compareMessages)
+	if !found {
+		c.Messages = slices.Insert(c.Messages, at, m)
+	}
+}
+
+func compareMessages(a, b *Message) int { return cmp.Or(a.Seq-b.Seq, a.Part-b.Part) }
+
+// Outbox reads our messages from Work.UnsentSeq on.
+func Outbox(c *Change) { c.Ask(sqlOutbox, c.scanMessage, c.ID, c.Tenant) }
+
+const sqlOutbox db.Bulk = `
+SELECT s.n, ` + messageColumns + `
+FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n)
+JOIN work w ON w.conversation_id = s.id AND w.tenant_id = s.tenant_id AND w.unsent_seq > 0
+JOIN messages m ON m.conversation_id = w.conversation_id AND m.seq >= w.unsent_seq AND m.element IS NOT NULL`
+
+// At reads the messages with the given Seq.
+func At(seq int) Need {
+	return func(c *Change) { c.Ask(sqlMessagesBetween, c.scanMessage, c.ID, c.Tenant, seq, seq) }
+}
+
+const sqlMessagesBetween db.Bulk = `
+SELECT s.n, ` + messageColumns + `
+FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[]) WITH ORDINALITY AS s (id, tenant_id, first, last, n)
+JOIN messages m ON m.conversation_id = s.id AND m.tenant_id = s.tenant_id AND m.seq BETWEEN s.first AND s.last`
+
+// ReadMessages queues a read of the messages from Seq first to last into *into,
+// in order, for a step that locks nothing.
+func ReadMessages(q *db.Queue, ref Ref, first, last int, into *[]*Message) {
+	var read Change
+	*into = nil
+	q.Ask(sqlMessagesBetween, func(row pgx.Rows) error {
+		err := read.scanMessage(row)
+		*into = read.Messages
+		return err
+	}, ref.ID, ref.Tenant, first, last)
+}
+
+// messageColumns follow one column that scanMessage skips.
+const messageColumns = `m.id, m.seq, m.part, m.author, m.content, m.element, m.quote, m.turn_id, m.tool, m.seen_seq, m.follows,
+       m.state, m.wamid, m.attempts, m.retry_at, m.error_code, m.error, m.pricing, m.reaction, m.edited, m.created_at`
+
+func scanMessage(row pgx.CollectableRow) (*Message, error) {
+	m := new(Message)
+	err := row.Scan(nil, &m.ID, &m.Seq, &m.Part, (*string)(&m.Author), db.JSON{Value: &m.Content}, db.JSON{Value: &m.Element},
+		&m.Quote, &m.Turn, &m.Tool, &m.Seen, &m.Follows,
+		(*string)(&m.State), &m.Wamid, &m.Attempts, db.Time(&m.RetryAt), &m.ErrorCode, &m.Error, &m.Pricing, &m.Reaction, &m.Edited, &m.CreatedAt)
+	m.saved = m.Delivery
+	return m, err
+}
+
+func (c *Change) scanMessage(row pgx.Rows) error {
+	m, err := scanMessage(row)
+	c.track(m)
+	return err
+}
+
+const sqlInsertMessage db.Bulk = `
+INSERT INTO messages (conversation_id, tenant_id, id, seq, part, author, content, element, quote, turn_id, tool, seen_seq, follows,
+                      state, wamid, attempts, retry_at, error_code, error, pricing)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::int[], $5::int[], $6::text[], $7::text[]::json[], $8::text[]::json[],
+                     $9::text[], $10::uuid[], $11::text[], $12::int[], $13::bool[],
+                     $14::text[], $15::text[], $16::int[], $17::timestamptz[], $18::int[], $19::text[], $20::text[])`
+
+const sqlSaveDelivery db.Bulk = `
+UPDATE messages m
+SET state = s.state, wamid = s.wamid, attempts = s.attempts, retry_at = s.retry_at,
+    error_code = s.error_code, error = s.error, pricing = s.pricing
+FROM unnest($1::uuid[], $2::text[], $3::text[], $4::int[], $5::timestamptz[], $6::int[], $7::text[], $8::text[])
+  AS s (id, state, wamid, attempts, retry_at, error_code, error, pricing)
+WHERE m.id = s.id`
+
+func (c *Change) saveMessage(m *Message) {
+	if m.Delivery == m.saved {
+		return
+	}
+	delivery := []any{string(m.State), db.Text(m.Wamid), m.Attempts, db.Time(&m.RetryAt), m.ErrorCode, db.Text(m.Error), m.Pricing}
+	if m.saved.State != "" {
+		c.Add(sqlSaveDelivery, append([]any{m.ID}, delivery...)...)
+		return
+	}
+	c.Add(sqlInsertMessage, append([]any{c.ID, c.Tenant, m.ID, m.Seq, m.Part, string(m.Author), db.JSON{Value: m.Content}, db.JSON{Value: m.Element},
+		db.Text(m.Quote), m.Turn, db.Text(m.Tool), m.Seen, m.Follows}, delivery...)...)
+}

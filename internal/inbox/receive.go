@@ -1,0 +1,211 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/plain"
+	"github.com/prosahq/prosa/internal/whatsapp"
+)
+
+const (
+	window = 24 * time.Hour
+	// maxQuote is how much of a quoted message is kept beside the one that quotes it.
+	maxQuote = 500
+)
+
+// ErrStaleRoute means that the tenant's settings have changed since a Route was read.
+var ErrStaleRoute = errors.New("the channel's settings have changed")
+
+// Route is the channel that a webhook was verified for.
+type Route struct {
+	Tenant  id.Tenant
+	Channel id.Channel
+	// Revision is that of the settings that verified the webhook.
+	Revision int64
+	HasAgent bool
+}
+
+// Receive stores one customer's messages, and wakes the agent if they are its to
+// answer. Those that were stored before change nothing.
+func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
+	err := s.receive(ctx, route, messages)
+	if fault.Is(err, fault.KindNotFound) { // the conversation that we remembered was erased
+		s.known.Remove(sender{route.Channel, messages[0].Customer})
+		err = s.receive(ctx, route, messages)
+	}
+	return err
+}
+
+const sqlFindReceipt db.Bulk = `
+SELECT s.n, r.placeholder
+FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS s (channel_id, wamid, n)
+JOIN receipts r ON r.channel_id = s.channel_id AND r.wamid = s.wamid`
+
+const sqlInsertReceipt db.Bulk = `
+INSERT INTO receipts (channel_id, wamid, tenant_id, placeholder) SELECT * FROM unnest($1::uuid[], $2::text[], $3::uuid[], $4::bool[])`
+
+const sqlFillReceipt = `UPDATE receipts SET placeholder = false WHERE channel_id = $1 AND wamid = $2`
+
+// sqlByWamid looks among the newest messages only, which spares every send an index entry.
+const sqlByWamid db.Bulk = `
+SELECT s.n, ` + messageColumns + `
+FROM unnest($1::uuid[], $2::uuid[], $3::text[]) WITH ORDINALITY AS s (id, tenant_id, wamid, n),
+LATERAL (SELECT * FROM (SELECT * FROM messages WHERE conversation_id = s.id AND tenant_id = s.tenant_id ORDER BY seq DESC LIMIT 2000) recent
+         WHERE wamid = s.wamid LIMIT 1) m`
+
+func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
+	ref, err := s.Identify(ctx, route.Tenant, route.Channel, messages[0].Customer)
+	if err != nil {
+		return err
+	}
+	wasPlaceholder := map[string]bool{} // has every message that was stored before
+	read := func(c *Change) {
+		clear(wasPlaceholder)
+		for _, m := range messages {
+			c.Ask(sqlFindReceipt, func(row pgx.Rows) error {
+				var placeholder bool
+				err := row.Scan(nil, &placeholder)
+				wasPlaceholder[m.ID] = placeholder
+				return err
+			}, route.Channel, m.ID)
+			if other := cmp.Or(m.Content.TargetID, m.Content.QuotedID); other != "" {
+				c.Ask(sqlByWamid, c.scanMessage, c.ID, c.Tenant, other)
+			}
+		}
+	}
+	return s.Share(ctx, ref, func(c *Change) error {
+		if c.Revision != route.Revision {
+			return ErrStaleRoute
+		}
+		for _, m := range messages {
+			placeholder := m.Content.Kind == whatsapp.KindUnsupported
+			switch was, stored := wasPlaceholder[m.ID]; {
+			case !stored:
+				c.Add(sqlInsertReceipt, route.Channel, m.ID, c.Tenant, placeholder)
+			case was && !placeholder:
+				c.Exec(sqlFillReceipt, route.Channel, m.ID)
+			default:
+				continue
+			}
+			wasPlaceholder[m.ID] = placeholder
+			c.receive(m, route.HasAgent)
+		}
+		return nil
+	}, read)
+}
+
+func (c *Change) receive(m whatsapp.Message, hasAgent bool) {
+	if m.Content.NumberChange != nil {
+		c.changeNumber(m.Content.NumberChange)
+		return
+	}
+	if !m.Content.WantsAnswer() {
+		c.amend(m)
+		return
+	}
+	message := &Message{Author: ByCustomer, Content: &m.Content, Delivery: Delivery{State: Received, Wamid: m.ID}}
+	if quoted := c.byWamid(m.Content.QuotedID); quoted != nil && quoted.State != Deleted {
+		message.Quote = plain.Clip(quoted.Text(), maxQuote)
+	}
+	c.Append(message)
+	if m.Echo {
+		message.Author = ByOwner
+		c.Answer(message.Seq)
+		c.takeOver(Human, "")
+		return
+	}
+
+	// A phone that WhatsApp withholds this time still holds, unless the customer has a new id.
+	if from := m.Customer; from.Phone != "" || from.UserID != c.UserID && c.UserID != "" {
+		c.Phone = from.Phone
+	}
+	c.UserID = cmp.Or(m.Customer.UserID, c.UserID)
+	if written := earlier(m.At, c.Now); written.Add(window).After(c.WindowUntil) {
+		c.WindowUntil = written.Add(window)
+	}
+	if !c.Unanswered() {
+		c.UnansweredSince = c.Now
+	}
+	c.AskedSeq, c.AskedAt = message.Seq, c.Now
+
+	if c.Status == Resolved || c.Reason == ReasonNoAgent {
+		c.Move(Bot, "")
+	}
+	switch {
+	case c.Status != Bot:
+	case hasAgent:
+		c.Wake()
+	default:
+		c.Escalate(ReasonNoAgent, "")
+	}
+}
+
+// amend applies a reaction, an edit or a deletion to the message that it is about.
+func (c *Change) amend(m whatsapp.Message) {
+	target := c.byWamid(m.Content.TargetID)
+	if target == nil {
+		return
+	}
+	own := target.Content != nil && (target.Author == ByOwner) == m.Echo
+	switch kind := m.Content.Kind; {
+	case kind == whatsapp.KindReaction && !m.Echo:
+		c.Exec(`UPDATE messages SET reaction = $2 WHERE id = $1`, target.ID, m.Content.Text)
+		return
+	case kind == whatsapp.KindEdit && own && target.State != Deleted:
+		target.Content.Text = m.Content.Text
+	case kind == whatsapp.KindRevoke && own:
+		target.State, target.Content = Deleted, &whatsapp.Content{Kind: target.Content.Kind}
+	default:
+		return
+	}
+	c.Exec(`UPDATE messages SET content = $2::text::json, edited = true WHERE id = $1`, target.ID, db.JSON{Value: target.Content})
+}
+
+func (c *Change) byWamid(wamid string) *Message {
+	for _, m := range c.Messages {
+		if wamid != "" && m.Wamid == wamid {
+			return m
+		}
+	}
+	return nil
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}
+
+// KeepMalformed stores the parts of a signed webhook that could not be read, so
+// that acknowledging it loses nothing.
+func (s *Store) KeepMalformed(ctx context.Context, route Route, items []whatsapp.Malformed) error {
+	return s.db.Run(ctx, db.Step{Tenant: route.Tenant, Write: func(q *db.Queue) error {
+		for _, item := range items {
+			q.Add(sqlKeepMalformed, route.Tenant, route.Channel, item.Reason, item.Raw)
+		}
+		return nil
+	}})
+}
+
+const sqlKeepMalformed db.Bulk = `
+INSERT INTO malformed_items (tenant_id, channel_id, reason, raw, digest)
+SELECT *, md5(raw)::uuid FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[]) AS s (tenant_id, channel_id, reason, raw)
+ON CONFLICT DO NOTHING`
+
+// ForgetReceipts removes the receipts of all tenants that are too old for Meta to
+// deliver again, which it does for seven days.
+func (s *Store) ForgetReceipts(ctx context.Context) error {
+	_, err := s.db.AcrossTenants().Exec(ctx, `
+DELETE FROM receipts WHERE created_at < now() - interval '14 days';
+DELETE FROM malformed_items WHERE created_at < now() - interval '14 days'`)
+	return err
+}

@@ -1,0 +1,89 @@
+package inbox
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/fault"
+)
+
+// Update is a person's change to a conversation.
+type Update struct {
+	// Status, unless empty, is the new status, and StatusName the tenant's own name for it.
+	Status     Status
+	StatusName string
+	// Tags, unless nil, replace the conversation's.
+	Tags []string
+}
+
+// Update applies a person's change. Once it returns with any status but Bot, no
+// send of the agent starts. Bot answers what the customer wrote since the last
+// message that went out.
+func (s *Store) Update(ctx context.Context, ref Ref, update Update) error {
+	for i, tag := range update.Tags {
+		if length := utf8.RuneCountInString(tag); strings.TrimSpace(tag) == "" || length > maxTagLength {
+			return fault.Invalid(fmt.Sprintf("tags[%d]", i), "must have from 1 to %d characters", maxTagLength)
+		}
+	}
+	var lastOut int
+	readLastOut := func(c *Change) {
+		c.Query(sqlLastOut, func(row pgx.Rows) error { return row.Scan(&lastOut) }, c.ID, c.Tenant)
+	}
+	return s.Apply(ctx, ref, func(c *Change) error {
+		if update.Tags != nil {
+			c.Tags = nil
+			c.Tag(update.Tags, nil)
+		}
+		switch {
+		case update.Status == "":
+		case update.Status != Bot:
+			c.takeOver(update.Status, update.StatusName)
+		case c.Status == Bot:
+			c.StatusName = update.StatusName
+		default:
+			c.handBack(update.StatusName, lastOut)
+		}
+		return nil
+	}, readLastOut)
+}
+
+const sqlLastOut = `
+SELECT coalesce((SELECT seq FROM messages
+                 WHERE conversation_id = $1 AND tenant_id = $2 AND author <> 'customer' AND state NOT IN ('failed', 'cancelled', 'draft')
+                 ORDER BY seq DESC LIMIT 1), 0)`
+
+// sqlWithdraw is Message.Withdraw for those that wait. One that is unconfirmed may
+// have gone out; TakeoverSeq keeps it from being sent again.
+const sqlWithdraw = `
+UPDATE messages SET state = CASE tool WHEN '' THEN 'cancelled' ELSE 'draft' END, retry_at = NULL
+WHERE conversation_id = $1 AND tenant_id = $2 AND seq >= $3 AND author = 'agent' AND state IN ('queued', 'parked')`
+
+func (c *Change) takeOver(status Status, name string) {
+	c.Move(status, name)
+	c.TakeoverSeq = c.LastSeq
+	if !c.Work.Turn.ID.IsZero() {
+		c.Work.Turn.Interrupted = true
+	}
+	if c.Work.UnsentSeq > 0 {
+		c.Exec(sqlWithdraw, c.ID, c.Tenant, c.Work.UnsentSeq)
+	}
+	if !c.Work.DueAt.IsZero() {
+		c.Wake()
+	}
+}
+
+func (c *Change) handBack(name string, lastOut int) {
+	c.Move(Bot, name)
+	// An answer that was cancelled or failed answered nothing.
+	c.AnsweredSeq = min(c.AnsweredSeq, lastOut)
+	if c.Unanswered() {
+		if c.UnansweredSince.IsZero() {
+			c.UnansweredSince = c.AskedAt
+		}
+		c.Wake()
+	}
+}
