@@ -1,0 +1,167 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/prosahq/prosa/internal/effects"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/mcpclient"
+	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/models"
+	"github.com/prosahq/prosa/internal/toolschema"
+)
+
+// ModeLive is the Context.Mode of a turn that answers a real customer.
+const ModeLive = "live"
+
+// Context tells a tool whom it is serving. It comes from the platform, never from the model.
+type Context struct {
+	Tenant       id.Tenant       `json:"tenant_id"`
+	Conversation id.Conversation `json:"conversation_id"`
+	Contact      Contact         `json:"contact,omitzero"`
+	Agent        id.Agent        `json:"agent_id"`
+	Mode         string          `json:"mode"`
+	Key          string          `json:"idempotency_key"`
+}
+
+// Contact is the customer.
+type Contact struct {
+	ID     id.Contact        `json:"id"`
+	Name   string            `json:"name"`
+	Phone  string            `json:"phone"`
+	Fields map[string]string `json:"-"`
+}
+
+// field gives the value of a path that ContextField accepts.
+func (c Context) field(path string) string {
+	switch path {
+	case "tenant_id":
+		return c.Tenant.String()
+	case "conversation_id":
+		return c.Conversation.String()
+	case "agent_id":
+		return c.Agent.String()
+	case "mode":
+		return c.Mode
+	case "idempotency_key":
+		return c.Key
+	case "contact.id":
+		return c.Contact.ID.String()
+	case "contact.name":
+		return c.Contact.Name
+	case "contact.phone":
+		return c.Contact.Phone
+	}
+	return c.Contact.Fields[strings.TrimPrefix(path, "contact.fields.")]
+}
+
+// Tool is a binding made ready to call.
+type Tool struct {
+	server      id.Server
+	remote      string
+	description string
+	schema      *toolschema.Schema
+
+	// fixed has the constants, and fromContext the path that fills each other hidden parameter.
+	fixed       map[string]json.RawMessage
+	fromContext map[string]string
+
+	readOnly, idempotent bool
+	// ignoreKeys, unless empty, is why its results are only data.
+	ignoreKeys string
+
+	call func(context.Context, *ToolCall, Context) (effects.Result, error)
+}
+
+func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, binding Binding, schema *toolschema.Schema) *Tool {
+	tool := &Tool{
+		server:      server.ID,
+		remote:      definition.Name,
+		description: cmp.Or(definition.Description, definition.Title),
+		schema:      schema,
+		fixed:       map[string]json.RawMessage{},
+		fromContext: map[string]string{},
+		readOnly:    *cmp.Or(binding.ReadOnly, &definition.Annotations.ReadOnly),
+		idempotent:  *cmp.Or(binding.Idempotent, &definition.Annotations.Idempotent),
+	}
+	for name, value := range binding.Fixed {
+		if path, ok := ContextField(value); ok {
+			tool.fromContext[name] = path
+		} else {
+			tool.fixed[name] = value
+		}
+	}
+	switch {
+	case server.ThirdParty:
+		tool.ignoreKeys = "the server is a third party's"
+	case binding.ResultKeys != nil && !*binding.ResultKeys:
+		tool.ignoreKeys = "result keys are turned off for this tool"
+	}
+	tool.call = func(ctx context.Context, call *ToolCall, about Context) (effects.Result, error) {
+		if about.Key = call.Key; server.ThirdParty {
+			about.Contact = Contact{}
+		}
+		meta, err := jsonv2.Marshal(about)
+		if err != nil {
+			return effects.Result{}, fmt.Errorf("encode the context: %w", err)
+		}
+		result, err := server.Call(ctx, mcpclient.Call{Tool: definition, Arguments: call.Arguments, Meta: map[string]json.RawMessage{"prosa/context": meta}})
+		return Readable(result), err
+	}
+	return tool
+}
+
+// Readable prepares a server's result for [effects.Read]. Only its text blocks may
+// carry result keys, so any other block, such as an embedded file, is labelled.
+func Readable(result mcpclient.Result) effects.Result {
+	texts := make([]string, len(result.Text))
+	for i, text := range result.Text {
+		if texts[i] = text; !result.IsText(i) && !strings.HasPrefix(text, "[") {
+			texts[i] = "[" + result.Types[i] + "]\n" + text
+		}
+	}
+	return effects.Result{Text: texts, Structured: result.Structured, IsError: result.IsError}
+}
+
+// arguments turns the model's arguments into the server's.
+func (t *Tool) arguments(fromModel string, about Context, key string) (json.RawMessage, error) {
+	if len(t.fromContext) == 0 {
+		return t.schema.Arguments(fromModel, t.fixed)
+	}
+	about.Key = key
+	fixed := maps.Clone(t.fixed)
+	for name, path := range t.fromContext {
+		value := about.field(path)
+		if value == "" {
+			return nil, fmt.Errorf("the tool needs %s from the platform, which does not have it for this customer", path)
+		}
+		fixed[name], _ = json.Marshal(value) // a string always encodes
+		// A phone or a code may go to a parameter that is a number.
+		if t.schema.CheckFixed(name, fixed[name]) != nil && json.Valid([]byte(value)) && !strings.ContainsAny(value, `{["`) {
+			fixed[name] = json.RawMessage(value)
+		}
+	}
+	return t.schema.Arguments(fromModel, fixed)
+}
+
+// tool finds the tool that the model asked for, and the arguments meant for it.
+func (a *Agent) tool(call models.Call) (*Tool, string, error) {
+	if call.Name == callTool && a.overflow != nil {
+		var err error
+		if call, err = unwrapCall(call.Arguments); err != nil {
+			return nil, "", err
+		}
+	}
+	tool := a.tools[call.Name]
+	if tool == nil {
+		return nil, "", fmt.Errorf("there is no tool named %q", call.Name)
+	}
+	return tool, call.Arguments, nil
+}
