@@ -1,0 +1,104 @@
+// Package dispatch is the worker process: it leases each conversation that has
+// work, runs its turn, sends its messages and lets it go.
+package dispatch
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/whatsapp"
+)
+
+const (
+	// maxHeld bounds the conversations that one process holds. The rest wait for the sweep.
+	maxHeld = 20_000
+	// drainFor is how long a stopping worker lets its turns finish.
+	drainFor = 20 * time.Second
+)
+
+// Dispatcher is one worker.
+type Dispatcher struct {
+	id     id.Worker
+	db     *db.DB
+	inbox  *inbox.Store
+	runner *turns.Runner
+	graph  *whatsapp.Client
+
+	// ctx ends when turns under way are given up, which is after draining.
+	ctx      context.Context //nolint:containedctx // the life of the goroutines that Wake starts
+	abort    context.CancelFunc
+	fence    atomic.Int64
+	draining atomic.Bool
+
+	mu      sync.Mutex
+	held    map[id.Conversation]*holder
+	holders sync.WaitGroup
+
+	presence *presence
+}
+
+// Start announces a worker and has it sweep for work until Stop.
+func Start(ctx context.Context, runner *turns.Runner, graph *whatsapp.Client) (*Dispatcher, error) {
+	d := &Dispatcher{id: id.New[id.Worker](), db: runner.DB, inbox: runner.Inbox, runner: runner, graph: graph, held: map[id.Conversation]*holder{}}
+	d.presence = newPresence(d.db, d.id)
+	if err := d.presence.beat(ctx); err != nil {
+		return nil, err
+	}
+	d.ctx, d.abort = context.WithCancel(context.WithoutCancel(ctx))
+	go d.sweep()
+	return d, nil
+}
+
+// Stop lets turns under way finish, begins no more, and hands over what is left.
+func (d *Dispatcher) Stop() {
+	d.mu.Lock()
+	d.draining.Store(true)
+	d.mu.Unlock()
+	giveUp := time.AfterFunc(drainFor, d.abort)
+	defer giveUp.Stop()
+	d.holders.Wait()
+	d.abort()
+	<-d.presence.left
+}
+
+// Wake has a conversation looked at.
+func (d *Dispatcher) Wake(ref inbox.Ref) { d.hold(ref, true) }
+
+// hold starts a holder for a conversation. One that it already has is woken if wake is set.
+func (d *Dispatcher) hold(ref inbox.Ref, wake bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if h := d.held[ref.ID]; h != nil {
+		if wake && len(h.woken) == 0 {
+			h.woken <- struct{}{}
+		}
+		return
+	}
+	if len(d.held) >= maxHeld || d.draining.Load() {
+		return
+	}
+	h := &holder{Dispatcher: d, woken: make(chan struct{}, 1)}
+	d.held[ref.ID] = h
+	d.holders.Go(func() {
+		for again := true; again; again = d.leave(ref, h) {
+			h.serve(inbox.Lease{Ref: ref, Worker: d.id, Fence: d.fence.Add(1)})
+		}
+	})
+}
+
+// leave ends a holder, unless it was woken after its last look.
+func (d *Dispatcher) leave(ref inbox.Ref, h *holder) (again bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(h.woken) > 0 && !d.draining.Load() {
+		return true
+	}
+	delete(d.held, ref.ID)
+	return false
+}

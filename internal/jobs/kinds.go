@@ -1,0 +1,52 @@
+package jobs
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/riverqueue/river"
+
+	"github.com/prosahq/prosa/internal/inbox"
+)
+
+// Nudge asks a worker to look at conversations.
+type Nudge struct {
+	Conversations refs `json:"conversations"`
+}
+
+// Kind implements [river.JobArgs].
+func (Nudge) Kind() string { return "nudge" }
+
+// InsertOpts implements [river.JobArgsWithInsertOpts].
+func (Nudge) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: queueNudges, MaxAttempts: 1}
+}
+
+// refs are one JSON string, since River indexes each value in a job's arguments.
+type refs []inbox.Ref
+
+func (r refs) MarshalText() ([]byte, error) {
+	pairs := make([]string, len(r))
+	for i, ref := range r {
+		pairs[i] = ref.Tenant.String() + "/" + ref.ID.String()
+	}
+	return []byte(strings.Join(pairs, " ")), nil
+}
+
+func (r *refs) UnmarshalText(text []byte) error {
+	for pair := range strings.FieldsSeq(string(text)) {
+		var ref inbox.Ref
+		tenant, conversation, _ := strings.Cut(pair, "/")
+		if err := errors.Join(ref.Tenant.UnmarshalText([]byte(tenant)), ref.ID.UnmarshalText([]byte(conversation))); err != nil {
+			return err
+		}
+		*r = append(*r, ref)
+	}
+	return nil
+}
+
+// ForgetReceipts is the periodic job that removes old receipts.
+type ForgetReceipts struct{}
+
+// Kind implements [river.JobArgs].
+func (ForgetReceipts) Kind() string { return "forget_receipts" }

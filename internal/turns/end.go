@@ -1,0 +1,115 @@
+package turns
+
+import (
+	"slices"
+
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/conversions"
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/outbox"
+)
+
+// The outcomes of a turn that has ended.
+const (
+	Answered    = "answered"
+	Failed      = "failed"
+	Interrupted = "interrupted"
+)
+
+const sqlEnd db.Bulk = `
+UPDATE turns t
+SET outcome = s.outcome, reason = s.reason, reason_detail = s.reason_detail,
+    input_tokens = s.input, cached_tokens = s.cached, output_tokens = s.output, last_seq = s.last_seq, ended_at = clock_timestamp()
+FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::bigint[], $7::bigint[], $8::int[])
+  AS s (id, outcome, reason, reason_detail, input, cached, output, last_seq)
+WHERE t.id = s.id`
+
+// End commits what a Run came to: the turn's messages, status, tags and conversions,
+// all at once. A run that was overtaken or broke down leaves the turn open for another.
+func End(c *inbox.Change, run *Run) {
+	open := &c.Work.Turn
+	if open.ID != run.turn.ID {
+		return
+	}
+	outcome := run.outcome
+	stale := outcome.Reply != "" && run.Superseded(c)
+	if stale {
+		outcome.Reply, outcome.Unsaved = "", dropLast(outcome.Unsaved)
+	}
+	saveEntries(c, outcome.Unsaved)
+	switch {
+	case run.broke():
+		if !db.Unavailable(run.err) {
+			open.Recoveries++
+		}
+		return
+	case run.err != nil, stale && !open.Interrupted:
+		open.Restarts++
+		return
+	}
+
+	result, failure := Answered, agents.Failure{}
+	apply(c, run, outcome)
+	switch {
+	case open.Interrupted:
+		result = Interrupted
+	case outcome.Failure != nil:
+		result, failure = Failed, *outcome.Failure
+		c.Escalate(failure.Reason, failure.Detail)
+	default:
+		c.Answer(outcome.Seen)
+		if c.Status == inbox.Resolved && c.Unanswered() {
+			c.Move(inbox.Bot, "")
+		}
+	}
+	c.Add(sqlEnd, open.ID, result, failure.Reason, db.Text(failure.Detail), outcome.Usage.Input, outcome.Usage.Cached, outcome.Usage.Output, c.LastSeq)
+	*open = inbox.OpenTurn{}
+}
+
+// apply turns an outcome into changes. After a takeover only tags and conversions
+// count, and elements become drafts.
+func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
+	interrupted, wasBot := c.Work.Turn.Interrupted, c.Status == inbox.Bot
+	var agent id.Agent
+	if run.setup.Agent != nil {
+		agent = run.setup.Agent.ID
+	}
+	like := inbox.Message{Author: inbox.ByAgent, Turn: run.turn.ID, Seen: outcome.Seen}
+	send := func(tool string, element elements.Element) {
+		like.Tool = tool
+		for _, m := range outbox.Enqueue(c, like, element) {
+			if like.Follows = true; interrupted {
+				m.Withdraw()
+			}
+		}
+	}
+	for _, effect := range outcome.Effects {
+		for _, element := range effect.Send {
+			send(effect.Tool, element)
+		}
+		c.Tag(effect.AddTags, effect.RemoveTags)
+		if effect.Event != nil {
+			conversions.Record(c, *effect.Event, conversions.Source{TurnID: run.turn.ID, AgentID: agent, Tool: effect.Tool})
+		}
+		if effect.Status != "" && wasBot && !interrupted {
+			if c.Move(inbox.Status(effect.Status), effect.StatusName); c.Status == inbox.Waiting {
+				c.Reason, c.ReasonDetail = inbox.ReasonTool, effect.Tool
+			}
+		}
+	}
+	if outcome.Reply != "" {
+		send("", elements.Text(outcome.Reply))
+	}
+}
+
+// dropLast marks the answer that ends entries as unused, leaving entries as they are.
+func dropLast(entries []agents.Entry) []agents.Entry {
+	entries = slices.Clone(entries)
+	last := &entries[len(entries)-1]
+	last.Model = new(*last.Model)
+	last.Model.Dropped = true
+	return entries
+}

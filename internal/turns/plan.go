@@ -1,0 +1,95 @@
+package turns
+
+import (
+	"time"
+
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
+)
+
+const (
+	// Someone who keeps typing is still answered: after burstWindows windows, and
+	// with a reply that has been dropped for a newer message maxRestarts times.
+	burstWindows = 10
+	maxRestarts  = 3
+	// maxRecoveries stops a turn that brings down every worker that takes it.
+	maxRecoveries = 10
+)
+
+// Reasons for which a turn fails before the engine can say why.
+const (
+	ReasonSettings = "settings"
+	ReasonInternal = "internal"
+)
+
+// Run is one go at a conversation's open turn.
+type Run struct {
+	turn    inbox.OpenTurn
+	setup   *Setup
+	channel id.Channel
+	contact id.Contact
+	now     time.Time
+
+	answered, seen int
+	// abandon means that the turn is only to be closed, with failure if that is set.
+	abandon bool
+	failure *agents.Failure
+
+	outcome agents.Outcome
+	err     error
+}
+
+const sqlBegin db.Bulk = `
+INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[])`
+
+// Plan begins or resumes a turn if one is due. If one will be, it says when.
+func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
+	open := &c.Work.Turn
+	failure := obstacle(c, setup)
+	abandon := !open.ID.IsZero() && (open.Interrupted || failure != nil)
+	if !abandon {
+		if open.ID.IsZero() && (c.Status != inbox.Bot || !c.Unanswered()) {
+			return nil, time.Time{}
+		}
+		if failure != nil {
+			c.Escalate(failure.Reason, failure.Detail)
+			return nil, time.Time{}
+		}
+		quiet := c.AskedAt.Add(setup.Agent.Burst)
+		if limit := c.UnansweredSince.Add(burstWindows * setup.Agent.Burst); limit.Before(quiet) {
+			quiet = limit
+		}
+		if c.Now.Before(quiet) {
+			return nil, quiet
+		}
+	}
+	if open.ID.IsZero() {
+		*open = inbox.OpenTurn{ID: id.New[id.Turn](), Seq: c.LastSeq}
+		c.Add(sqlBegin, open.ID, c.Tenant, c.ID, setup.Agent.ID, open.Seq)
+	}
+	return &Run{turn: *open, setup: setup, channel: c.Channel, contact: c.Contact, now: c.Now,
+		answered: c.AnsweredSeq, seen: c.LastSeq, abandon: abandon, failure: failure}, time.Time{}
+}
+
+// obstacle says why the agent cannot answer, if it cannot.
+func obstacle(c *inbox.Change, setup *Setup) *agents.Failure {
+	switch {
+	case setup.Problem != nil:
+		return &agents.Failure{Reason: ReasonSettings, Detail: setup.Problem.Error()}
+	case setup.Agent == nil:
+		return &agents.Failure{Reason: inbox.ReasonNoAgent}
+	case !c.WindowOpen():
+		return &agents.Failure{Reason: inbox.ReasonWindowClosed, Detail: "The customer wrote more than 24 hours ago, so only a template can reach them."}
+	case c.Work.Turn.Recoveries > maxRecoveries:
+		return &agents.Failure{Reason: ReasonInternal, Detail: "The turn broke down repeatedly. The worker's log has the cause."}
+	}
+	return nil
+}
+
+// Superseded reports whether the run should stop, for a person or for a newer message.
+func (r *Run) Superseded(c *inbox.Change) bool {
+	return c.Work.Turn.Interrupted || c.AskedSeq > r.seen && c.Work.Turn.Restarts < maxRestarts
+}

@@ -1,0 +1,224 @@
+package turns
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/effects"
+	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/models"
+)
+
+// Turn is one answer of an agent, or one attempt at it.
+type Turn struct {
+	ID             id.Turn         `json:"id"`
+	ConversationID id.Conversation `json:"conversation_id"`
+	AgentID        id.Agent        `json:"agent_id"`
+	Outcome        string          `json:"outcome" enum:"running,answered,failed,interrupted"`
+	Reason         string          `json:"reason,omitzero" doc:"Why it failed."`
+	ReasonDetail   string          `json:"reason_detail,omitzero"`
+	InputTokens    int             `json:"input_tokens"`
+	CachedTokens   int             `json:"cached_tokens" doc:"Those of the input tokens that came from the provider's cache."`
+	OutputTokens   int             `json:"output_tokens"`
+	StartedAt      time.Time       `json:"started_at"`
+	EndedAt        time.Time       `json:"ended_at,omitzero"`
+}
+
+// Trace explains a turn.
+type Trace struct {
+	Turn
+	Prompt   *Prompt          `json:"prompt,omitzero" doc:"The turn's last request to the model. Each earlier one was a part of it."`
+	Steps    []Step           `json:"steps" nullable:"false"`
+	Messages []*inbox.Message `json:"messages" nullable:"false" doc:"What it sent, with each message's delivery state."`
+}
+
+// Prompt is a request to the model. Its messages are rebuilt from the conversation,
+// so they show later edits and deletions.
+type Prompt struct {
+	Instructions string           `json:"instructions"`
+	Tools        []models.Tool    `json:"tools" nullable:"false"`
+	Messages     []models.Message `json:"messages" nullable:"false"`
+}
+
+// Step is one request to the model, with the calls that it asked for.
+type Step struct {
+	At          time.Time    `json:"at"`
+	Millis      float64      `json:"duration_ms"`
+	Model       string       `json:"model"`
+	Attempts    int          `json:"attempts"`
+	Adjustments []string     `json:"adjustments,omitzero" doc:"What had to change for the provider to accept the request."`
+	Usage       models.Usage `json:"usage"`
+	Text        string       `json:"text,omitzero"`
+	Error       string       `json:"error,omitzero"`
+	Dropped     bool         `json:"dropped,omitzero" doc:"Nothing was done with the answer: it failed, or a newer message or a person overtook it."`
+	Calls       []Call       `json:"calls,omitzero"`
+}
+
+// Call is a tool call that the model asked for.
+type Call struct {
+	Name           string             `json:"name" doc:"As the model knows the tool."`
+	ModelArguments string             `json:"model_arguments"`
+	Status         string             `json:"status" enum:"ok,failed,unknown,not_made" doc:"A call that is still running is unknown."`
+	ServerID       id.Server          `json:"server_id,omitzero"`
+	Tool           string             `json:"tool,omitzero" doc:"As its server knows it."`
+	Arguments      json.RawMessage    `json:"arguments,omitzero" doc:"What the server got."`
+	IdempotencyKey string             `json:"idempotency_key,omitzero"`
+	Attempts       int                `json:"attempts"`
+	Millis         float64            `json:"duration_ms"`
+	Result         string             `json:"result,omitzero" doc:"What the model read."`
+	RawResult      string             `json:"raw_result,omitzero" doc:"The first 64 KiB of what the server answered, where that differs."`
+	Error          string             `json:"error,omitzero"`
+	Effects        effects.Effects    `json:"effects,omitzero"`
+	Problems       []elements.Problem `json:"problems,omitzero" doc:"Why elements or other keys were refused."`
+	Ignored        string             `json:"ignored,omitzero" doc:"Why the result's keys were taken as plain data."`
+}
+
+// Traces reads turns.
+type Traces struct {
+	DB    *db.DB
+	Inbox *inbox.Store
+}
+
+const sqlTurns = `
+SELECT id, conversation_id, agent_id, outcome, reason, reason_detail, input_tokens, cached_tokens, output_tokens, started_at, ended_at
+FROM turns WHERE tenant_id = $1 `
+
+func scanTurn(row pgx.CollectableRow) (t Turn, err error) {
+	err = row.Scan(&t.ID, &t.ConversationID, &t.AgentID, &t.Outcome, &t.Reason, &t.ReasonDetail,
+		&t.InputTokens, &t.CachedTokens, &t.OutputTokens, &t.StartedAt, db.Time(&t.EndedAt))
+	return t, err
+}
+
+// List gives a conversation's turns, the newest first.
+func (t *Traces) List(ctx context.Context, ref inbox.Ref, page db.Page) (list db.List[Turn], err error) {
+	before := time.Now().AddDate(100, 0, 0)
+	if err := page.After(&before); err != nil {
+		return list, err
+	}
+	if _, err := t.Inbox.Get(ctx, ref); err != nil {
+		return list, err
+	}
+	err = t.DB.InTenant(ctx, ref.Tenant, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, sqlTurns+`AND conversation_id = $2 AND started_at < $3 ORDER BY started_at DESC LIMIT $4`, ref.Tenant, ref.ID, before, page.Fetch())
+		found, err := pgx.CollectRows(rows, scanTurn)
+		list = db.NewList(found, page, func(turn Turn) time.Time { return turn.StartedAt })
+		return err
+	})
+	return list, err
+}
+
+// Get gives a turn's trace.
+func (t *Traces) Get(ctx context.Context, tenant id.Tenant, turn id.Turn) (Trace, error) {
+	trace := Trace{Messages: []*inbox.Message{}}
+	var (
+		entries    []agents.Entry
+		began, end int
+	)
+	err := t.DB.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
+		rows, _ := tx.Query(ctx, sqlTurns+`AND id = $2`, tenant, turn)
+		if trace.Turn, err = pgx.CollectExactlyOneRow(rows, scanTurn); err != nil {
+			return err
+		}
+		if err := tx.QueryRow(ctx, `SELECT first_seq, coalesce(last_seq, first_seq + $2) FROM turns WHERE id = $1`, turn, maxMessages).Scan(&began, &end); err != nil {
+			return err
+		}
+		rows, _ = tx.Query(ctx, `
+SELECT n, seen_seq, entry, detail FROM journal WHERE conversation_id = $1 AND seen_seq BETWEEN $2 AND $3 AND turn_id = $4 ORDER BY n`,
+			trace.ConversationID, began, end, turn)
+		entries, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (entry agents.Entry, err error) {
+			err = row.Scan(&entry.N, &entry.Seen, db.JSON{Value: &entry}, db.JSON{Value: &entry.Detail})
+			return entry, err
+		})
+		return err
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return trace, fault.NotFound("turn")
+	} else if err != nil {
+		return trace, err
+	}
+	trace.Steps = Steps(entries)
+	return trace, t.readContext(ctx, inbox.Ref{Tenant: tenant, ID: trace.ConversationID}, &trace, entries, began, end)
+}
+
+// readContext fills in what the turn sent and rebuilds its last prompt.
+func (t *Traces) readContext(ctx context.Context, ref inbox.Ref, trace *Trace, entries []agents.Entry, began, end int) error {
+	var last agents.Entry
+	for _, entry := range entries {
+		if entry.Model != nil {
+			last = entry
+		}
+	}
+	var (
+		window history
+		during []*inbox.Message
+		prompt Prompt
+	)
+	err := t.DB.Run(ctx, db.Step{Tenant: ref.Tenant, Read: func(q *db.Queue) {
+		inbox.ReadMessages(q, ref, began, end, &during)
+		if last.Model != nil {
+			window.read(q, ref, trace.ID, began, last.Detail.Prompt.Since, last.Seen)
+			q.Query(`SELECT instructions, tools FROM prompts WHERE tenant_id = $1 AND digest = $2`, func(row pgx.Rows) error {
+				return row.Scan(&prompt.Instructions, db.JSON{Value: &prompt.Tools})
+			}, ref.Tenant, last.Detail.Prompt.Digest)
+		}
+	}})
+	for _, m := range during {
+		if m.Turn == trace.ID {
+			trace.Messages = append(trace.Messages, m)
+		}
+	}
+	if last.Model != nil {
+		before := slices.DeleteFunc(window.journal(trace.ID), func(entry agents.Entry) bool {
+			order := slices.Compare(entry.Turn[:], trace.ID[:])
+			return order > 0 || order == 0 && entry.N >= last.N
+		})
+		prompt.Messages = last.Detail.Prompt.History(window.transcript(), before)
+		trace.Prompt = &prompt
+	}
+	return err
+}
+
+// Steps tells a turn's entries, which must have their Detail, as a story.
+func Steps(entries []agents.Entry) []Step {
+	steps, index := []Step{}, map[int]int{}
+	at := func(place agents.Place) *Call { return &steps[index[place.Step]].Calls[place.Index] }
+	for _, entry := range entries {
+		switch detail := entry.Detail; {
+		case entry.Model != nil:
+			step := Step{At: detail.At, Millis: detail.Millis, Model: detail.Model, Attempts: detail.Attempts, Adjustments: detail.Adjustments,
+				Usage: entry.Model.Usage, Text: entry.Model.Text, Error: detail.Error, Dropped: entry.Model.Dropped}
+			for _, call := range entry.Model.Calls {
+				step.Calls = append(step.Calls, Call{Name: call.Name, ModelArguments: call.Arguments, Status: "not_made"})
+			}
+			index[entry.N], steps = len(steps), append(steps, step)
+		case entry.Call != nil:
+			made, call := entry.Call, at(entry.Call.Place)
+			call.Status, call.ServerID, call.Tool, call.Arguments, call.IdempotencyKey = "unknown", made.Server, made.Tool, made.Arguments, made.Key
+			call.Attempts++
+		default:
+			result, call := entry.Result, at(entry.Result.Place)
+			call.Millis, call.Result, call.RawResult, call.Error = detail.Millis, result.Shown, detail.Raw, detail.Error
+			call.Effects, call.Problems, call.Ignored = result.Effects, result.Problems, result.Ignored
+			switch {
+			case result.SameAs != nil:
+				call.Result = "The same call is earlier in this step, and ran once."
+			case result.Unknown:
+			case result.Failed:
+				call.Status = "failed"
+			case call.Attempts > 0:
+				call.Status = "ok"
+			}
+		}
+	}
+	return steps
+}
