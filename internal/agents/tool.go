@@ -59,7 +59,7 @@ func (c Context) field(path string) string {
 	case "contact.phone":
 		return c.Contact.Phone
 	}
-	return c.Contact.Fields[strings.TrimPrefix(path, "contact.fields.")]
+	return c.Contact.Fields[strings.TrimPrefix(path, contactFieldPrefix)]
 }
 
 // Tool is a binding made ready to call.
@@ -113,21 +113,9 @@ func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, bindi
 			return effects.Result{}, fmt.Errorf("encode the context: %w", err)
 		}
 		result, err := server.Call(ctx, mcpclient.Call{Tool: definition, Arguments: call.Arguments, Meta: map[string]json.RawMessage{"prosa/context": meta}})
-		return Readable(result), err
+		return effects.Readable(result), err
 	}
 	return tool
-}
-
-// Readable prepares a server's result for [effects.Read]. Only its text blocks may
-// carry result keys, so any other block, such as an embedded file, is labelled.
-func Readable(result mcpclient.Result) effects.Result {
-	texts := make([]string, len(result.Text))
-	for i, text := range result.Text {
-		if texts[i] = text; !result.IsText(i) && !strings.HasPrefix(text, "[") {
-			texts[i] = "[" + result.Types[i] + "]\n" + text
-		}
-	}
-	return effects.Result{Text: texts, Structured: result.Structured, IsError: result.IsError}
 }
 
 // arguments turns the model's arguments into the server's.

@@ -1,0 +1,102 @@
+package mcpcheck
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// minNews is how many bytes a description must add to its tool's name: about two words.
+const minNews = 8
+
+// The vocabulary is English and Portuguese, without accents.
+var (
+	fillers = set(strings.Fields(`a an the of for to this tool function that o os as um uma de do da para esta ferramenta funcao que`)...)
+	lookups = set(strings.Fields(`get list search find lookup show read describe view
+		buscar busca consultar consulta listar lista obter pesquisar procurar ver mostrar`)...)
+	// A name with one of these does more than look, as in get_or_create_cart.
+	conjunctions = set("and", "or", "e", "ou")
+	// A lookup verb may also be a noun, as in list_add_item.
+	changes = set(strings.Fields(`add create update delete remove set send cancel
+		adicionar criar atualizar excluir remover enviar cancelar`)...)
+
+	customers = set(strings.Fields(`customer client contact patient cliente contato paciente`)...)
+	phones    = set(strings.Fields(`phone telephone whatsapp msisdn wa telefone celular fone`)...)
+	documents = set("cpf", "cnpj", "email")
+	// qualifiers say nothing of whose identity a parameter holds.
+	qualifiers = set(strings.Fields(`id number code user numero codigo usuario de do`)...)
+)
+
+func set(members ...string) map[string]bool {
+	has := make(map[string]bool, len(members))
+	for _, member := range members {
+		has[member] = true
+	}
+	return has
+}
+
+// words splits prose, snake_case and camelCase into lower-case words without accents.
+func words(text string) []string {
+	var spaced strings.Builder
+	afterLower := false
+	for _, r := range norm.NFD.String(text) {
+		if unicode.Is(unicode.Mn, r) {
+			continue
+		}
+		if afterLower && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		afterLower = unicode.IsLower(r)
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// isVague reports whether a description does little but spell out the name.
+func isVague(description, name []string) bool {
+	// Dropping the ending lets "gets orders" match get_order, and "busca" buscar.
+	stem := func(word string) string { return strings.TrimRight(word, "sr") }
+	inName := map[string]bool{}
+	for _, word := range name {
+		inName[stem(word)] = true
+	}
+	news := 0
+	for _, word := range description {
+		if !fillers[word] && !inName[stem(word)] {
+			news += len(word)
+		}
+	}
+	return news < minNews
+}
+
+func looksLikeLookup(name []string) bool {
+	return len(name) > 0 && lookups[name[0]] &&
+		!slices.ContainsFunc(name, func(word string) bool { return conjunctions[word] || changes[word] })
+}
+
+// identityRemedy is empty unless a parameter's name says who the customer is.
+// Any other word in it, as in store_phone, makes it someone else's.
+func identityRemedy(name []string) string {
+	var customer, phone, document bool
+	for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(name, " "), "whats app", "whatsapp")) {
+		switch {
+		case customers[word]:
+			customer = true
+		case phones[word]:
+			phone = true
+		case documents[word]:
+			document = true
+		case !qualifiers[word]:
+			return ""
+		}
+	}
+	switch {
+	case phone:
+		return `In the agent's binding, fix it to {"$context": "contact.phone"}.`
+	case customer, document && slices.Contains(name, "cpf"):
+		return `In the agent's binding, fix it to a field of the contact, or have the tool read the contact in _meta["prosa/context"].`
+	}
+	return ""
+}
