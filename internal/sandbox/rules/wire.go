@@ -1,0 +1,86 @@
+// Package rules stands in for a language model in the demo. It speaks the Chat
+// Completions wire format, and picks the sample shop's tools by keywords.
+package rules
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// Model is the name under which the stand-in answers.
+const Model = "rule-based-stand-in"
+
+const maxRequestBytes = 8 << 20
+
+// Handler serves /chat/completions and /models.
+func Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /chat/completions", complete)
+	mux.HandleFunc("GET /models", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, openai.ModelsList{Models: []openai.Model{{ID: Model, Object: "model"}}})
+	})
+	return mux
+}
+
+func reply(w http.ResponseWriter, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(body) // fails only if the caller has gone
+}
+
+func complete(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Messages []openai.ChatCompletionMessage
+	}
+	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&request); err != nil {
+		http.Error(w, "not a Chat Completions request: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	choice := openai.ChatCompletionChoice{FinishReason: openai.FinishReasonStop}
+	choice.Message.Role = openai.ChatMessageRoleAssistant
+	if next := decide(read(request.Messages)); next.tool == "" {
+		choice.Message.Content = next.text
+	} else {
+		arguments, _ := json.Marshal(next.arguments) // strings always encode
+		choice.FinishReason = openai.FinishReasonToolCalls
+		choice.Message.ToolCalls = []openai.ToolCall{{
+			ID: "call_" + rand.Text(), Type: openai.ToolTypeFunction,
+			Function: openai.FunctionCall{Name: next.tool, Arguments: string(arguments)},
+		}}
+	}
+	reply(w, openai.ChatCompletionResponse{
+		ID: "chatcmpl-" + rand.Text(), Object: "chat.completion", Created: time.Now().Unix(), Model: Model,
+		Choices: []openai.ChatCompletionChoice{choice},
+	})
+}
+
+// situation is all that the rules look at.
+type situation struct {
+	// said is the customer's last message, and result a tool's answer since then.
+	said, result string
+	today        time.Time
+}
+
+// clockNote finds the date in what Prosa tells every model, which is in the tenant's zone.
+var clockNote = regexp.MustCompile(`Now: \w+, (\d{4}-\d\d-\d\d)`)
+
+func read(messages []openai.ChatCompletionMessage) situation {
+	s := situation{today: time.Now()}
+	for _, m := range messages {
+		switch m.Role {
+		case openai.ChatMessageRoleUser:
+			s.said, s.result = m.Content, ""
+		case openai.ChatMessageRoleTool:
+			s.result = m.Content
+		case openai.ChatMessageRoleSystem:
+			if match := clockNote.FindStringSubmatch(m.Content); match != nil {
+				s.today, _ = time.Parse(time.DateOnly, match[1])
+			}
+		}
+	}
+	return s
+}
