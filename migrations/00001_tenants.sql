@@ -64,13 +64,17 @@ CREATE INDEX ON api_keys (tenant_id, id);
 CALL isolate('api_keys');
 
 CREATE TABLE providers (
-    id         uuid NOT NULL,
-    tenant_id  uuid NOT NULL REFERENCES tenants ON DELETE CASCADE,
-    name       text NOT NULL,
-    base_url   text NOT NULL,
-    api        text NOT NULL CHECK (api IN ('chat', 'responses')),
-    secrets    bytea NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT now(),
+    id           uuid NOT NULL,
+    tenant_id    uuid NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    name         text NOT NULL,
+    base_url     text NOT NULL,
+    -- Left empty, api and dialect follow base_url.
+    api          text NOT NULL DEFAULT '' CHECK (api IN ('', 'chat', 'responses')),
+    dialect      text NOT NULL DEFAULT '',
+    header_names text[] NOT NULL DEFAULT '{}',
+    -- The key and the headers' values, sealed.
+    secrets      bytea NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (tenant_id, id)
 );
 CALL isolate('providers');

@@ -6,13 +6,18 @@ CREATE TABLE channels (
     name            text NOT NULL,
     phone_number_id text NOT NULL,
     waba_id         text NOT NULL,
-    secrets         bytea NOT NULL,
+    display_number  text NOT NULL,
+    verified_name   text NOT NULL,
+    -- The access token, the app secret and the verify token, sealed.
+    secrets         bytea,
     agent_id        uuid,
+    pix             jsonb NOT NULL,
     created_at      timestamptz NOT NULL DEFAULT now(),
-    -- A disconnected channel keeps its conversations and gives up its number.
+    -- A disconnected channel keeps its conversations, and gives up its number and secrets.
     disconnected_at timestamptz,
     PRIMARY KEY (tenant_id, id),
-    FOREIGN KEY (tenant_id, agent_id) REFERENCES agents
+    UNIQUE (tenant_id, phone_number_id),
+    CONSTRAINT channels_agent FOREIGN KEY (tenant_id, agent_id) REFERENCES agents
 );
 CREATE UNIQUE INDEX channels_number ON channels (phone_number_id) WHERE disconnected_at IS NULL;
 CALL isolate('channels');

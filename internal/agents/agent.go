@@ -1,3 +1,5 @@
+// Package agents keeps agents' settings and runs their turns. The engine takes
+// messages and returns an outcome: it sends nothing and changes no conversation.
 package agents
 
 import (
@@ -131,9 +133,9 @@ func (l *Loader) loadTools(ctx context.Context, tenant id.Tenant, bindings []Bin
 
 // offer names the tools and decides which of them each request lists.
 func (a *Agent) offer(tools []*Tool) {
-	wanted := make([]toolschema.Name, len(tools))
-	for i, tool := range tools {
-		wanted[i] = toolschema.Name{Scope: tool.server.String(), Name: tool.remote}
+	wanted := make([]toolschema.Name, 0, len(tools))
+	for _, tool := range tools {
+		wanted = append(wanted, toolschema.Name{Scope: tool.server.String(), Name: tool.remote})
 	}
 	if len(tools) > maxOffered { // keeps the tenant's tools off these names
 		wanted = append(wanted, toolschema.Name{Name: findTools}, toolschema.Name{Name: callTool})

@@ -131,9 +131,9 @@ func (r *run) loop(ctx, thinking context.Context) (Outcome, error) {
 			if silences++; silences > 1 {
 				return r.outcome("", &Failure{ReasonModelEmpty, "The model answered twice with no text."}), nil
 			}
-		case len(steps) >= r.agent.maxSteps:
+		case len(steps)+1 >= r.agent.maxSteps:
 			r.drop(entry)
-			return r.outcome("", &Failure{ReasonModelLoop, fmt.Sprintf("The model was still calling tools after %d steps.", len(steps))}), nil
+			return r.outcome("", &Failure{ReasonModelLoop, fmt.Sprintf("The model was still calling tools after %d steps.", r.agent.maxSteps)}), nil
 		default:
 			if err := r.callTools(ctx, entry); err != nil {
 				return Outcome{}, err

@@ -118,6 +118,9 @@ func (c *committer) submit(step *Step) outcome {
 	case got := <-r.done:
 		return got
 	case <-c.stopped:
+		if len(r.done) > 0 {
+			return <-r.done
+		}
 		return outcome{own: errClosed}
 	}
 }

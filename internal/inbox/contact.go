@@ -56,17 +56,17 @@ func identities(customer whatsapp.Customer) []string {
 
 // Identify gives a customer's conversation on a channel. It creates the contact and
 // the conversation if need be, and fills in what is newly known of the contact.
-func (s *Store) Identify(ctx context.Context, tenant id.Tenant, channel id.Channel, customer whatsapp.Customer) (Ref, error) {
-	if conversation, ok := s.known.Get(sender{channel, customer}); ok {
-		return Ref{tenant, conversation}, nil
+func (s *Store) Identify(ctx context.Context, route Route, customer whatsapp.Customer) (Ref, error) {
+	if conversation, ok := s.known.Get(sender{route.Channel, customer}); ok {
+		return Ref{route.Tenant, conversation}, nil
 	}
-	ref, err := s.identify(ctx, tenant, channel, customer)
+	ref, err := s.identify(ctx, route, customer)
 	// One customer, known by different identities, may have taken two locks.
 	if db.Violates(err, "one_contact_per_identity") || db.Violates(err, "one_conversation_per_channel") {
-		ref, err = s.identify(ctx, tenant, channel, customer)
+		ref, err = s.identify(ctx, route, customer)
 	}
 	if err == nil {
-		s.known.Add(sender{channel, customer}, ref.ID)
+		s.known.Add(sender{route.Channel, customer}, ref.ID)
 	}
 	return ref, err
 }
@@ -91,7 +91,8 @@ const sqlInsertConversation db.Bulk = `
 INSERT INTO conversations (tenant_id, id, channel_id, contact_id, phone, user_id)
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::text[], $6::text[])`
 
-func (s *Store) identify(ctx context.Context, tenant id.Tenant, channel id.Channel, customer whatsapp.Customer) (Ref, error) {
+func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Customer) (Ref, error) {
+	tenant, channel := route.Tenant, route.Channel
 	type match struct {
 		contact      id.Contact
 		conversation id.Conversation
@@ -103,9 +104,8 @@ func (s *Store) identify(ctx context.Context, tenant id.Tenant, channel id.Chann
 	lock.Write([]byte(keys[len(keys)-1]))
 
 	var best match
-	err := s.db.Share(ctx, db.Step{
-		Tenant: tenant,
-		Lock:   int64(lock.Sum64() | 1), //nolint:gosec // any 64 bits will do
+	err := s.Under(ctx, route, db.Step{
+		Lock: int64(lock.Sum64() | 1), //nolint:gosec // any 64 bits will do
 		Read: func(q *db.Queue) {
 			clear(matches)
 			for i, key := range keys {

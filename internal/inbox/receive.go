@@ -3,14 +3,12 @@ package inbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
-	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/plain"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
@@ -20,18 +18,6 @@ const (
 	// maxQuote is how much of a quoted message is kept beside the one that quotes it.
 	maxQuote = 500
 )
-
-// ErrStaleRoute means that the tenant's settings have changed since a Route was read.
-var ErrStaleRoute = errors.New("the channel's settings have changed")
-
-// Route is the channel that a webhook was verified for.
-type Route struct {
-	Tenant  id.Tenant
-	Channel id.Channel
-	// Revision is that of the settings that verified the webhook.
-	Revision int64
-	HasAgent bool
-}
 
 // Receive stores one customer's messages, and wakes the agent if they are its to
 // answer. Those that were stored before change nothing.
@@ -62,7 +48,7 @@ LATERAL (SELECT * FROM (SELECT * FROM messages WHERE conversation_id = s.id AND 
          WHERE wamid = s.wamid LIMIT 1) m`
 
 func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
-	ref, err := s.Identify(ctx, route.Tenant, route.Channel, messages[0].Customer)
+	ref, err := s.Identify(ctx, route, messages[0].Customer)
 	if err != nil {
 		return err
 	}
@@ -131,7 +117,7 @@ func (c *Change) receive(m whatsapp.Message, hasAgent bool) {
 	if written := earlier(m.At, c.Now); written.Add(window).After(c.WindowUntil) {
 		c.WindowUntil = written.Add(window)
 	}
-	if !c.Unanswered() {
+	if !c.Unanswered() || c.Status == Resolved {
 		c.UnansweredSince = c.Now
 	}
 	c.AskedSeq, c.AskedAt = message.Seq, c.Now
@@ -188,7 +174,7 @@ func earlier(a, b time.Time) time.Time {
 // KeepMalformed stores the parts of a signed webhook that could not be read, so
 // that acknowledging it loses nothing.
 func (s *Store) KeepMalformed(ctx context.Context, route Route, items []whatsapp.Malformed) error {
-	return s.db.Run(ctx, db.Step{Tenant: route.Tenant, Write: func(q *db.Queue) error {
+	return s.Under(ctx, route, db.Step{Write: func(q *db.Queue) error {
 		for _, item := range items {
 			q.Add(sqlKeepMalformed, route.Tenant, route.Channel, item.Reason, item.Raw)
 		}

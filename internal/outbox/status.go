@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
@@ -55,8 +56,8 @@ func Track(ctx context.Context, store *inbox.Store, route inbox.Route, status wh
 		}
 		return nil
 	}, inbox.At(about.seq))
-	if fault.Is(err, fault.KindNotFound) {
-		return nil
+	if fault.Is(err, fault.KindNotFound) { // erased, unless the number has moved to another tenant
+		return store.Under(ctx, route, db.Step{})
 	}
 	return err
 }

@@ -41,11 +41,13 @@ func End(c *inbox.Change, run *Run) {
 	}
 	saveEntries(c, outcome.Unsaved)
 	switch {
-	case run.broke():
-		if !db.Unavailable(run.err) {
-			open.Recoveries++
-		}
+	case db.Unavailable(run.err):
 		return
+	case run.broke() && !run.abandon:
+		open.Recoveries++
+		return
+	case run.broke(): // not even its journal can be read
+		outcome.Failure = &brokeDown
 	case run.err != nil, stale && !open.Interrupted:
 		open.Restarts++
 		return

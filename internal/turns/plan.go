@@ -24,6 +24,8 @@ const (
 	ReasonInternal = "internal"
 )
 
+var brokeDown = agents.Failure{Reason: ReasonInternal, Detail: "The turn broke down repeatedly. The worker's log has the cause."}
+
 // Run is one go at a conversation's open turn.
 type Run struct {
 	turn    inbox.OpenTurn
@@ -84,7 +86,7 @@ func obstacle(c *inbox.Change, setup *Setup) *agents.Failure {
 	case !c.WindowOpen():
 		return &agents.Failure{Reason: inbox.ReasonWindowClosed, Detail: "The customer wrote more than 24 hours ago, so only a template can reach them."}
 	case c.Work.Turn.Recoveries > maxRecoveries:
-		return &agents.Failure{Reason: ReasonInternal, Detail: "The turn broke down repeatedly. The worker's log has the cause."}
+		return &brokeDown
 	}
 	return nil
 }

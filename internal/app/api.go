@@ -1,0 +1,61 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prosahq/prosa/internal/conversions"
+	"github.com/prosahq/prosa/internal/httpapi"
+	"github.com/prosahq/prosa/internal/intake"
+	"github.com/prosahq/prosa/internal/turns"
+)
+
+// shutdownWait is how long a stopping API lets requests finish.
+const shutdownWait = 15 * time.Second
+
+// Handler serves the API and Meta's webhooks.
+func (a *App) Handler() http.Handler {
+	return httpapi.New(httpapi.Services{
+		Tenants:       a.tenants,
+		Providers:     a.providers,
+		MCPServers:    a.servers,
+		Agents:        a.agents,
+		Channels:      a.channels,
+		Inbox:         a.inbox,
+		Traces:        &turns.Traces{DB: a.db, Inbox: a.inbox},
+		Conversions:   conversions.NewStore(a.db),
+		OperatorToken: a.config.OperatorToken,
+		PublicURL:     a.config.PublicURL,
+		Ready:         a.db.AcrossTenants().Ping,
+		Webhook:       intake.New(a.channels, a.inbox),
+	})
+}
+
+// Serve runs the API until ctx ends, and then lets requests finish.
+func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler:           a.Handler(),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	slog.InfoContext(ctx, "the API is listening", "address", listener.Addr().String(), "docs", a.config.PublicURL+"/docs")
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
+	defer cancel()
+	if server.Shutdown(finishing) != nil {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+// Package app wires the features into the API and the worker.
+package app
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/channels"
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/egress"
+	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/providers"
+	"github.com/prosahq/prosa/internal/secrets"
+	"github.com/prosahq/prosa/internal/tenants"
+	"github.com/prosahq/prosa/internal/whatsapp"
+)
+
+// databaseWait is how long a starting process waits for PostgreSQL, which may be starting too.
+const databaseWait = 30 * time.Second
+
+// App is what the API and the worker share. One App may run both.
+type App struct {
+	config Config
+	db     *db.DB
+	graph  *whatsapp.Client
+
+	tenants   *tenants.Store
+	providers *providers.Store
+	servers   *mcpservers.Store
+	agents    *agents.Store
+	channels  *channels.Store
+	inbox     *inbox.Store
+}
+
+// Open connects to the database and migrates it.
+func Open(ctx context.Context, config Config) (*App, error) {
+	box, err := secrets.New(config.SecretKey)
+	if err != nil {
+		return nil, err
+	}
+	inserter, err := jobs.NewInserter()
+	if err != nil {
+		return nil, err
+	}
+	database, err := openDatabase(ctx, config.DatabaseURL)
+	if err != nil {
+		return nil, err
+	}
+	guard := egress.New(config.EgressAllow)
+	a := &App{config: config, db: database, graph: whatsapp.NewClient(egress.Trusted(), config.GraphURL)}
+	a.tenants = tenants.NewStore(database)
+	a.providers = providers.NewStore(database, box, guard)
+	a.servers = mcpservers.NewStore(database, box, guard)
+	a.agents = agents.NewStore(database, a.servers)
+	a.channels = channels.NewStore(database, box, a.graph, config.PublicURL)
+	a.inbox = inbox.NewStore(database, inserter)
+	return a, nil
+}
+
+func openDatabase(ctx context.Context, url string) (*db.DB, error) {
+	giveUp := time.Now().Add(databaseWait)
+	for first := true; ; first = false {
+		database, err := db.Open(ctx, url)
+		if !db.Unavailable(err) || ctx.Err() != nil || time.Now().After(giveUp) {
+			return database, err
+		}
+		if first {
+			slog.WarnContext(ctx, "waiting for PostgreSQL", "for", databaseWait, "error", err)
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+}
+
+// Close frees the App, once Serve and Work have returned.
+func (a *App) Close() { a.db.Close() }

@@ -1,0 +1,63 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/caarlos0/env/v11"
+)
+
+// minOperatorToken keeps the token that rules every tenant from being guessed.
+const minOperatorToken = 16
+
+// Config is an installation's settings.
+type Config struct {
+	DatabaseURL string `env:"DATABASE_URL,notEmpty"`
+	SecretKey   string `env:"PROSA_SECRET_KEY,notEmpty"`
+	// OperatorToken is needed only by the API.
+	OperatorToken string `env:"PROSA_OPERATOR_TOKEN"`
+	Addr          string `env:"PROSA_ADDR" envDefault:"127.0.0.1:8080"`
+	// PublicURL defaults to the address listened on.
+	PublicURL   string         `env:"PROSA_PUBLIC_URL"`
+	GraphURL    string         `env:"PROSA_GRAPH_URL" envDefault:"https://graph.facebook.com"`
+	EgressAllow []netip.Prefix `env:"PROSA_EGRESS_ALLOW"`
+}
+
+// ConfigFrom reads a Config from environment variables, as [env.ToMap] gives them.
+func ConfigFrom(environment map[string]string) (Config, error) {
+	config, err := env.ParseAsWithOptions[Config](env.Options{Environment: environment, FuncMap: map[reflect.Type]env.ParserFunc{
+		reflect.TypeFor[[]netip.Prefix](): parsePrefixes,
+	}})
+	if err != nil {
+		return config, err
+	}
+	for name, value := range map[string]string{"PROSA_PUBLIC_URL": config.PublicURL, "PROSA_GRAPH_URL": config.GraphURL} {
+		if parsed, err := url.Parse(value); value != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
+			return config, fmt.Errorf("%s must be an address such as https://prosa.example", name)
+		}
+	}
+	return config, nil
+}
+
+func parsePrefixes(list string) (any, error) {
+	var prefixes []netip.Prefix
+	for _, field := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		prefix, err := netip.ParsePrefix(field)
+		if err != nil {
+			return nil, fmt.Errorf("PROSA_EGRESS_ALLOW takes CIDRs such as 10.0.0.0/8, not %q", field)
+		}
+		prefixes = append(prefixes, prefix)
+	}
+	return prefixes, nil
+}
+
+func (c Config) checkForAPI() error {
+	if len(c.OperatorToken) < minOperatorToken {
+		return errors.New("PROSA_OPERATOR_TOKEN must be a secret of at least 16 characters; `openssl rand -hex 24` makes one")
+	}
+	return nil
+}

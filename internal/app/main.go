@@ -1,0 +1,67 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/caarlos0/env/v11"
+	"golang.org/x/sync/errgroup"
+)
+
+// Roles are what a process does.
+type Roles struct{ API, Worker bool }
+
+// Main is the whole of a production process: it reads the environment, runs until
+// it is told to stop, and exits.
+func Main(roles Roles) {
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	config, err := ConfigFrom(env.ToMap(os.Environ()))
+	if err == nil {
+		err = Run(ctx, config, roles)
+	}
+	if err != nil && ctx.Err() == nil {
+		fmt.Fprintln(os.Stderr, "prosa:", err)
+		os.Exit(1)
+	}
+}
+
+// Run plays roles until ctx ends.
+func Run(ctx context.Context, config Config, roles Roles) error {
+	var listener net.Listener
+	if roles.API {
+		err := config.checkForAPI()
+		if err != nil {
+			return err
+		}
+		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Addr); err != nil {
+			return fmt.Errorf("PROSA_ADDR: %w", err)
+		}
+		defer listener.Close()
+		if config.PublicURL == "" {
+			config.PublicURL = "http://" + listener.Addr().String()
+		}
+	}
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	app, err := Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer app.Close()
+
+	group, ctx := errgroup.WithContext(ctx)
+	if roles.API {
+		group.Go(func() error { return app.Serve(ctx, listener) })
+	}
+	if roles.Worker {
+		group.Go(func() error { return app.Work(ctx) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,50 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/dispatch"
+	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/turns"
+)
+
+// Work runs the worker until ctx ends, and then lets turns under way finish.
+func (a *App) Work(ctx context.Context) error {
+	loader := &agents.Loader{Agents: a.agents, Providers: a.providers, Servers: a.servers}
+	runner := &turns.Runner{DB: a.db, Inbox: a.inbox, Setups: turns.NewSetups(a.db, a.tenants, a.channels, loader)}
+	running := context.WithoutCancel(ctx)
+	dispatcher, err := dispatch.Start(running, runner, a.graph)
+	if err != nil {
+		return err
+	}
+	defer dispatcher.Stop()
+
+	work := jobs.NewWork()
+	jobs.Handle(work, func(_ context.Context, job *river.Job[jobs.Nudge]) error {
+		for _, ref := range job.Args.Conversations {
+			dispatcher.Wake(ref)
+		}
+		return nil
+	})
+	jobs.Every[jobs.ForgetReceipts](work, 6*time.Hour, a.inbox.ForgetReceipts)
+
+	queue, err := work.Client(a.db)
+	if err == nil {
+		err = queue.Start(running)
+	}
+	if err != nil {
+		return fmt.Errorf("start River: %w", err)
+	}
+	slog.InfoContext(ctx, "the worker is running")
+	<-ctx.Done()
+	stopping, cancel := context.WithTimeout(running, 5*time.Second)
+	defer cancel()
+	_ = queue.StopAndCancel(stopping) // a job that is cut short runs again
+	return nil
+}

@@ -1,0 +1,118 @@
+// Package channels keeps the WhatsApp numbers that tenants have connected.
+package channels
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/oapi-codegen/nullable"
+
+	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/whatsapp"
+)
+
+// Channel is a connected number, less its secrets.
+type Channel struct {
+	ID            id.Channel           `json:"id"`
+	Name          string               `json:"name"`
+	PhoneNumberID string               `json:"phone_number_id"`
+	WABAID        string               `json:"waba_id"`
+	DisplayNumber string               `json:"display_number" example:"+55 31 98000-0100"`
+	VerifiedName  string               `json:"verified_name"`
+	AgentID       id.Agent             `json:"agent_id,omitzero" doc:"Without one, nobody is answered."`
+	Pix           elements.PixSettings `json:"pix"`
+	WebhookURL    string               `json:"webhook_url" doc:"The callback URL for the Meta app. It serves all of that app's numbers."`
+	Warnings      []string             `json:"warnings,omitzero" doc:"What is left to fix at Meta. Given when the number has just been checked."`
+	CreatedAt     time.Time            `json:"created_at"`
+}
+
+// Input describes a number to connect.
+type Input struct {
+	Name          string                      `json:"name" minLength:"1" maxLength:"200"`
+	PhoneNumberID string                      `json:"phone_number_id" minLength:"1" maxLength:"40"`
+	WABAID        string                      `json:"waba_id" minLength:"1" maxLength:"40"`
+	AccessToken   string                      `json:"access_token" minLength:"1" maxLength:"4096" writeOnly:"true"`
+	AppSecret     string                      `json:"app_secret" minLength:"1" maxLength:"200" writeOnly:"true" doc:"The Meta app's, which signs its webhooks."`
+	VerifyToken   string                      `json:"verify_token" minLength:"1" maxLength:"200" writeOnly:"true" doc:"Any text. Give Meta the same with the callback URL."`
+	AgentID       nullable.Nullable[id.Agent] `json:"agent_id,omitzero"`
+	Pix           elements.PixSettings        `json:"pix,omitzero"`
+}
+
+// Patch changes the fields that are given. Another number is another channel.
+type Patch struct {
+	Name        *string                     `json:"name,omitempty" minLength:"1" maxLength:"200"`
+	WABAID      *string                     `json:"waba_id,omitempty" minLength:"1" maxLength:"40"`
+	AccessToken *string                     `json:"access_token,omitempty" minLength:"1" maxLength:"4096" writeOnly:"true"`
+	AppSecret   *string                     `json:"app_secret,omitempty" minLength:"1" maxLength:"200" writeOnly:"true"`
+	VerifyToken *string                     `json:"verify_token,omitempty" minLength:"1" maxLength:"200" writeOnly:"true"`
+	AgentID     nullable.Nullable[id.Agent] `json:"agent_id,omitzero" doc:"Null leaves the channel without an agent."`
+	Pix         *elements.PixSettings       `json:"pix,omitempty" doc:"Replaces the Pix settings."`
+}
+
+// Live is what it takes to receive and send on a channel.
+type Live struct {
+	ID     id.Channel
+	Tenant id.Tenant
+	// Revision is that of the tenant's settings when this was read.
+	Revision               int64
+	Agent                  id.Agent
+	Number                 whatsapp.Number
+	AppSecret, VerifyToken string
+	Pix                    elements.PixSettings
+	Disconnected           bool
+}
+
+// record is a row of channels with its secrets opened.
+type record struct {
+	Channel
+	credentials
+	tenant       id.Tenant
+	revision     int64
+	disconnected bool
+}
+
+type credentials struct {
+	AccessToken string `json:"access_token"`
+	AppSecret   string `json:"app_secret"`
+	VerifyToken string `json:"verify_token"`
+}
+
+func (r *record) number() whatsapp.Number {
+	return whatsapp.Number{ID: r.PhoneNumberID, WABAID: r.WABAID, Token: r.AccessToken}
+}
+
+func (r *record) live() *Live {
+	return &Live{ID: r.ID, Tenant: r.tenant, Revision: r.revision, Agent: r.AgentID, Number: r.number(),
+		AppSecret: r.AppSecret, VerifyToken: r.VerifyToken, Pix: r.Pix, Disconnected: r.disconnected}
+}
+
+// apply changes r. Pasted values often end in a space or a line break, which is dropped.
+func (r *record) apply(patch Patch) error {
+	for _, field := range []struct {
+		name        string
+		into, given *string
+	}{
+		{"name", &r.Name, patch.Name}, {"waba_id", &r.WABAID, patch.WABAID}, {"access_token", &r.AccessToken, patch.AccessToken},
+		{"app_secret", &r.AppSecret, patch.AppSecret}, {"verify_token", &r.VerifyToken, patch.VerifyToken},
+	} {
+		if field.given == nil {
+			continue
+		}
+		if *field.into = strings.TrimSpace(*field.given); *field.into == "" || strings.ContainsFunc(*field.into, unicode.IsControl) {
+			return fault.Invalid(field.name, "must be one line of text")
+		}
+	}
+	if patch.AgentID.IsSpecified() {
+		r.AgentID, _ = patch.AgentID.Get() // zero for null
+	}
+	if patch.Pix != nil {
+		if err := patch.Pix.Validate(); err != nil {
+			return fault.Invalid("pix", "%v", err)
+		}
+		r.Pix = *patch.Pix
+	}
+	return nil
+}

@@ -1,0 +1,24 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/prosahq/prosa/internal/channels"
+	"github.com/prosahq/prosa/internal/id"
+)
+
+func (a *api) registerChannels() {
+	r := a.resource(tenantKey, "/channels", "channel", "Channels",
+		"A WhatsApp number on Meta's Cloud API. Give its `webhook_url` and `verify_token` to the Meta app, and subscribe the app to the `messages` field.")
+	create(r, a.Channels.Create, "Asks Meta whether the token reaches the number, and subscribes the app to the account. A number belongs to one channel.")
+	list(r, a.Channels.List)
+	read(r, a.Channels.Get)
+	update(r, a.Channels.Update, "A new `access_token` or `waba_id` is confirmed with Meta first.")
+	remove(r, a.Channels.Delete, "Frees the number and forgets its secrets. Its conversations stay, and come back if the number is connected again.")
+	handle(r, route{method: http.MethodPost, path: "/{id}/check", name: "check-channel", summary: "Check channel",
+		about: "Asks Meta about the token, the number and the app's subscription. An error or `warnings` say what to fix."},
+		func(ctx context.Context, tenant id.Tenant, in *withID[id.Channel]) (channels.Channel, error) {
+			return a.Channels.Check(ctx, tenant, in.ID)
+		})
+}

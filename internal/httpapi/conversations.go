@@ -1,0 +1,83 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/turns"
+)
+
+type conversationPatch struct {
+	Status string   `json:"status,omitzero" maxLength:"100" doc:"bot, waiting, human, resolved, or one of the tenant's own statuses."`
+	Tags   []string `json:"tags,omitzero" maxItems:"100" doc:"Replaces the tags."`
+}
+
+type conversationQuery struct {
+	db.Page
+	Status inbox.Status `query:"status" enum:"bot,waiting,human,resolved"`
+}
+
+type conversationPage struct {
+	ID id.Conversation `path:"id"`
+	db.Page
+}
+
+func (a *api) registerConversations() {
+	r := a.resource(tenantKey, "/conversations", "conversation", "Conversations",
+		"A contact has one conversation on each channel. A new message reopens one that is resolved.")
+	handle(r, r.standard(http.MethodGet, "", "List", "conversations", []string{"The latest activity comes first."}),
+		func(ctx context.Context, tenant id.Tenant, in *conversationQuery) (db.List[inbox.Summary], error) {
+			return a.Inbox.List(ctx, tenant, in.Status, in.Page)
+		})
+	read(r, func(ctx context.Context, tenant id.Tenant, conversation id.Conversation) (inbox.Summary, error) {
+		return a.Inbox.Get(ctx, inbox.Ref{Tenant: tenant, ID: conversation})
+	})
+	update(r, a.updateConversation,
+		"Any status but `bot` takes the conversation from the agent: its unsent messages are cancelled, and none starts afterwards.",
+		"`bot` hands it back, and the agent answers what the customer wrote since the last message that went out.")
+	remove(r, func(ctx context.Context, tenant id.Tenant, conversation id.Conversation) error {
+		return a.Inbox.Erase(ctx, inbox.Ref{Tenant: tenant, ID: conversation})
+	}, "Erases its messages and traces for good. Its contact and conversions stay.")
+	handle(r, r.standard(http.MethodGet, "/{id}/messages", "List", "messages", []string{"The newest comes first."}),
+		func(ctx context.Context, tenant id.Tenant, in *conversationPage) (db.List[*inbox.Message], error) {
+			return a.Inbox.Messages(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
+		})
+	handle(r, r.standard(http.MethodGet, "/{id}/turns", "List", "turns", []string{"The newest comes first."}),
+		func(ctx context.Context, tenant id.Tenant, in *conversationPage) (db.List[turns.Turn], error) {
+			return a.Traces.List(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
+		})
+
+	read(a.resource(tenantKey, "/turns", "turn", "Traces",
+		"Why an agent answered as it did: the prompt, each call with its result and effects, timings and tokens. Each of its messages has the `turn_id`."),
+		a.Traces.Get)
+
+	r = a.resource(tenantKey, "/conversions", "conversion", "Conversions", "What tools reported with the `event` key.")
+	list(r, a.Conversions.List, "The newest comes first.")
+	read(r, a.Conversions.Get)
+	remove(r, a.Conversions.Delete)
+}
+
+func (a *api) updateConversation(ctx context.Context, tenant id.Tenant, conversation id.Conversation, patch conversationPatch) (inbox.Summary, error) {
+	ref, change := inbox.Ref{Tenant: tenant, ID: conversation}, inbox.Update{Status: inbox.Status(patch.Status), Tags: patch.Tags}
+	switch change.Status {
+	case "", inbox.Bot, inbox.Waiting, inbox.Human, inbox.Resolved:
+	default:
+		settings, err := a.Tenants.Get(ctx, tenant)
+		if err != nil {
+			return inbox.Summary{}, err
+		}
+		kind, ok := settings.StatusKinds()[patch.Status]
+		if !ok {
+			return inbox.Summary{}, fault.Invalid("status", "must be bot, waiting, human, resolved or one of the tenant's own statuses")
+		}
+		change.Status, change.StatusName = inbox.Status(kind), patch.Status
+	}
+	if err := a.Inbox.Update(ctx, ref, change); err != nil {
+		return inbox.Summary{}, err
+	}
+	return a.Inbox.Get(ctx, ref)
+}

@@ -1,0 +1,47 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/channels"
+	"github.com/prosahq/prosa/internal/conversions"
+	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/providers"
+	"github.com/prosahq/prosa/internal/tenants"
+	"github.com/prosahq/prosa/internal/turns"
+)
+
+// Services is what the API serves.
+type Services struct {
+	Tenants     *tenants.Store
+	Providers   *providers.Store
+	MCPServers  *mcpservers.Store
+	Agents      *agents.Store
+	Channels    *channels.Store
+	Inbox       *inbox.Store
+	Traces      *turns.Traces
+	Conversions *conversions.Store
+
+	// OperatorToken admits whoever runs the installation. Empty admits nobody.
+	OperatorToken string
+	// PublicURL is how the world reaches this API.
+	PublicURL string
+	// Ready reports why the process should get no traffic, if there is a reason.
+	Ready func(context.Context) error
+	// Webhook gets every request for /webhooks/whatsapp/{channel}, unread and
+	// unauthenticated. The id is its PathValue("channel").
+	Webhook http.Handler
+}
+
+// register adds the resources, in the order of the reference.
+func (a *api) register() {
+	a.registerTenants()
+	a.registerProviders()
+	a.registerMCPServers()
+	a.registerAgents()
+	a.registerChannels()
+	a.registerConversations()
+}

@@ -1,0 +1,141 @@
+// Package providers keeps tenants' accounts with model providers.
+package providers
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/oapi-codegen/nullable"
+
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/models"
+)
+
+const maxHeaderBytes = 4096
+
+// Provider is an account with a model provider, less its secrets.
+type Provider struct {
+	ID          id.Provider     `json:"id"`
+	Name        string          `json:"name" example:"OpenAI"`
+	BaseURL     string          `json:"base_url" example:"https://api.openai.com/v1"`
+	API         models.API      `json:"api" enum:"chat,responses" doc:"The wire format in use."`
+	Dialect     *models.Dialect `json:"dialect" doc:"Null when it follows the host of base_url."`
+	HeaderNames []string        `json:"header_names" example:"OpenAI-Project" doc:"The extra headers, whose values are secret."`
+	CreatedAt   time.Time       `json:"created_at"`
+}
+
+// Input describes a new provider.
+type Input struct {
+	Name    string            `json:"name" minLength:"1" maxLength:"200" example:"OpenAI"`
+	BaseURL string            `json:"base_url" maxLength:"2000" example:"https://api.openai.com/v1" doc:"The address that comes before /chat/completions."`
+	APIKey  string            `json:"api_key" maxLength:"4096" writeOnly:"true" doc:"Empty for a server that needs none."`
+	API     models.API        `json:"api,omitzero" enum:"chat,responses" doc:"The wire format. Unless given, responses for OpenAI itself and chat for all others."`
+	Dialect models.Dialect    `json:"dialect,omitzero" enum:"generic,openai,azure,gemini,anthropic,deepseek,groq,openrouter,ollama" doc:"Whose quirks to allow for. Needed only behind a gateway, where the host does not tell."`
+	Headers map[string]string `json:"headers,omitzero" maxProperties:"20" writeOnly:"true" doc:"Sent with every request."`
+}
+
+// Patch changes the fields that are given.
+type Patch struct {
+	Name    *string                           `json:"name,omitempty" minLength:"1" maxLength:"200"`
+	BaseURL *string                           `json:"base_url,omitempty" maxLength:"2000"`
+	APIKey  *string                           `json:"api_key,omitempty" maxLength:"4096" writeOnly:"true"`
+	API     nullable.Nullable[models.API]     `json:"api,omitzero" enum:"chat,responses" doc:"Null lets it follow base_url."`
+	Dialect nullable.Nullable[models.Dialect] `json:"dialect,omitzero" enum:"generic,openai,azure,gemini,anthropic,deepseek,groq,openrouter,ollama" doc:"Null lets it follow base_url."`
+	Headers map[string]string                 `json:"headers,omitzero" maxProperties:"20" writeOnly:"true" doc:"Replaces all the extra headers; {} removes them."`
+}
+
+// record is a row of providers. An empty api or dialect follows baseURL.
+type record struct {
+	id          id.Provider
+	name        string
+	baseURL     string
+	api         models.API
+	dialect     models.Dialect
+	headerNames []string
+	sealed      []byte
+	createdAt   time.Time
+}
+
+// credentials are what record.sealed holds.
+type credentials struct {
+	APIKey  string            `json:"api_key"`
+	Headers map[string]string `json:"headers,omitzero"`
+}
+
+func (r record) public() Provider {
+	provider := Provider{
+		ID: r.id, Name: r.name, BaseURL: r.baseURL, API: cmp.Or(r.api, models.DefaultAPI(r.baseURL)),
+		HeaderNames: r.headerNames, CreatedAt: r.createdAt,
+	}
+	if r.dialect != "" {
+		provider.Dialect = &r.dialect
+	}
+	return provider
+}
+
+// apply makes the changes that are not to secrets.
+func (r *record) apply(patch Patch) error {
+	if patch.BaseURL != nil {
+		// Otherwise anyone who may edit the provider could have its secrets sent to a server of their own.
+		if origin(*patch.BaseURL) != origin(r.baseURL) {
+			if patch.APIKey == nil {
+				return fault.Invalid("api_key", "give it again when base_url moves to another host or port")
+			}
+			if patch.Headers == nil && len(r.headerNames) > 0 {
+				return fault.Invalid("headers", "give them again, or {}, when base_url moves to another host or port")
+			}
+		}
+		r.baseURL = *patch.BaseURL
+	}
+	if patch.Name != nil {
+		r.name = *patch.Name
+	}
+	if patch.API.IsSpecified() {
+		r.api, _ = patch.API.Get() // empty for null
+	}
+	if patch.Dialect.IsSpecified() {
+		r.dialect, _ = patch.Dialect.Get()
+	}
+	return nil
+}
+
+func origin(rawURL string) string {
+	parsed, err := url.Parse(rawURL)
+	if err != nil {
+		return rawURL
+	}
+	return parsed.Scheme + "://" + strings.ToLower(parsed.Host)
+}
+
+var (
+	headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,100}$`)
+	// ownHeaders are set by the HTTP client.
+	ownHeaders = []string{"Accept-Encoding", "Connection", "Content-Length", "Content-Type", "Host", "Transfer-Encoding", "Upgrade"}
+)
+
+func (c credentials) check() error {
+	if strings.ContainsFunc(c.APIKey, unicode.IsControl) {
+		return fault.Invalid("api_key", "holds a line break or another control character")
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
+		switch value := c.Headers[name]; {
+		case !headerName.MatchString(name):
+			return fault.Invalid("headers", "a name must be 1 to 100 letters, digits, dots, hyphens or underscores")
+		case slices.Contains(ownHeaders, http.CanonicalHeaderKey(name)):
+			return fault.Invalid("headers."+name, "Prosa sets this header itself")
+		case len(value) > maxHeaderBytes:
+			return fault.Invalid("headers."+name, "%d bytes, limit %d", len(value), maxHeaderBytes)
+		case strings.ContainsFunc(value, unicode.IsControl):
+			return fault.Invalid("headers."+name, "holds a line break or another control character")
+		}
+	}
+	return nil
+}
