@@ -14,6 +14,7 @@ import (
 
 const (
 	maxToolNameBytes = 512
+	maxListBytes     = 16 << 20
 	// bytesPerToken is the usual rule of thumb. Each model counts in its own way.
 	bytesPerToken = 4
 )
@@ -42,8 +43,10 @@ type Tool struct {
 }
 
 // Run lists a server's tools in a session of its own, and calls none of them.
-// It records the exchange in config.Recorder, or else in one of its own.
+// It records the exchange in config.Recorder, or else in one of its own. A reply
+// may have 16 MiB: the limit on a tool's result is not meant for a list.
 func Run(ctx context.Context, config mcpclient.Config) Report {
+	config.MaxResponseBytes = maxListBytes
 	if config.Recorder == nil {
 		config.Recorder = &mcpclient.Recorder{}
 	}

@@ -22,11 +22,10 @@ var (
 	changes = set(strings.Fields(`add create update delete remove set send cancel
 		adicionar criar atualizar excluir remover enviar cancelar`)...)
 
-	customers = set(strings.Fields(`customer client contact patient cliente contato paciente`)...)
+	customers = set(strings.Fields(`customer client contact patient cliente contato paciente cpf`)...)
 	phones    = set(strings.Fields(`phone telephone whatsapp msisdn wa telefone celular fone`)...)
-	documents = set("cpf", "cnpj", "email")
 	// qualifiers say nothing of whose identity a parameter holds.
-	qualifiers = set(strings.Fields(`id number code user numero codigo usuario de do`)...)
+	qualifiers = set(strings.Fields(`id number code email user numero codigo cnpj usuario de do`)...)
 )
 
 func set(members ...string) map[string]bool {
@@ -79,15 +78,13 @@ func looksLikeLookup(name []string) bool {
 // identityRemedy is empty unless a parameter's name says who the customer is.
 // Any other word in it, as in store_phone, makes it someone else's.
 func identityRemedy(name []string) string {
-	var customer, phone, document bool
+	var customer, phone bool
 	for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(name, " "), "whats app", "whatsapp")) {
 		switch {
 		case customers[word]:
 			customer = true
 		case phones[word]:
 			phone = true
-		case documents[word]:
-			document = true
 		case !qualifiers[word]:
 			return ""
 		}
@@ -95,7 +92,7 @@ func identityRemedy(name []string) string {
 	switch {
 	case phone:
 		return `In the agent's binding, fix it to {"$context": "contact.phone"}.`
-	case customer, document && slices.Contains(name, "cpf"):
+	case customer:
 		return `In the agent's binding, fix it to a field of the contact, or have the tool read the contact in _meta["prosa/context"].`
 	}
 	return ""
