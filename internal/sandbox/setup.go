@@ -1,0 +1,101 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/prosahq/prosa/internal/sandbox/shop"
+)
+
+// tenantName tells the demo's tenant from a real one.
+const tenantName = shop.Name + " (Prosa demo)"
+
+// resource is the little that the set-up reads of any object.
+type resource struct {
+	ID, Name   string
+	APIKey     string `json:"api_key"`
+	WebhookURL string `json:"webhook_url"`
+	Tools      []struct{ Name string }
+}
+
+// setUp makes the calls with which any business starts. Each run repeats them,
+// because ports change and the model may.
+func (s *Sandbox) setUp(ctx context.Context, kept *state, mcpURL string, model Model) error {
+	if err := s.signIn(ctx, kept); err != nil {
+		return err
+	}
+	provider, err := s.api.put(ctx, "/model-providers", object{"name": "Demo", "base_url": model.BaseURL, "api_key": model.APIKey}, nil)
+	if err != nil {
+		return err
+	}
+	server, err := s.api.put(ctx, "/mcp-servers", object{
+		"name": shop.Name, "url": mcpURL, "auth": object{"type": "bearer", "token": kept.ShopToken},
+	}, nil)
+	if err != nil {
+		return err
+	}
+	if err := s.api.call(ctx, http.MethodPost, "/mcp-servers/"+server.ID+"/sync", nil, &server); err != nil {
+		return err
+	}
+	var tools []object
+	for _, tool := range server.Tools {
+		tools = append(tools, object{"server_id": server.ID, "name": tool.Name})
+	}
+	agent, err := s.api.put(ctx, "/agents",
+		object{"name": "Atendente", "provider_id": provider.ID, "model": model.Name, "tools": tools},
+		object{"instructions": shop.Instructions, "burst_window_ms": 0})
+	if err != nil {
+		return err
+	}
+	channel, err := s.api.put(ctx, "/channels", object{"name": "WhatsApp", "agent_id": agent.ID}, s.phone.credentials())
+	s.phone.connect(channel.WebhookURL)
+	return err
+}
+
+// signIn keeps the last run's tenant if its key still works, and otherwise starts afresh.
+func (s *Sandbox) signIn(ctx context.Context, kept *state) error {
+	operator := client{s.URL, kept.OperatorToken}
+	tenants, err := list[resource](ctx, operator, "/tenants")
+	if err != nil {
+		return err
+	}
+	s.api = client{s.URL, kept.APIKey}
+	err = s.api.call(ctx, http.MethodGet, "/tenant", nil, nil)
+	if refused, ok := errors.AsType[*refusal](err); !ok || refused.Status != http.StatusUnauthorized {
+		return err
+	}
+	// The demo's worker would take a real tenant's messages and could answer none.
+	if i := slices.IndexFunc(tenants, func(t resource) bool { return t.Name != tenantName }); i >= 0 {
+		return fmt.Errorf("the database has the tenant %q, and the demo needs one of its own; unset DATABASE_URL or name an empty database", tenants[i].Name)
+	}
+	var tenant resource
+	if err := operator.call(ctx, http.MethodPost, "/tenants", object{"name": tenantName}, &tenant); err != nil {
+		return err
+	}
+	kept.APIKey, s.api.key = tenant.APIKey, tenant.APIKey
+	// A demo tenant whose key was lost keeps its number, so each has another.
+	kept.NumberID = strconv.FormatInt(time.Now().UnixMicro(), 10)
+	return kept.save()
+}
+
+// put updates the object that has fields' name, or creates it with initial too.
+// So what a user changed of initial, such as the instructions, stays changed.
+func (c client) put(ctx context.Context, path string, fields, initial object) (saved resource, err error) {
+	existing, err := list[resource](ctx, c, path+"?limit=200")
+	if err != nil {
+		return saved, err
+	}
+	if i := slices.IndexFunc(existing, func(r resource) bool { return r.Name == fields["name"] }); i >= 0 {
+		err = c.call(ctx, http.MethodPatch, path+"/"+existing[i].ID, fields, &saved)
+		return saved, err
+	}
+	maps.Copy(fields, initial)
+	err = c.call(ctx, http.MethodPost, path, fields, &saved)
+	return saved, err
+}
