@@ -80,8 +80,8 @@ func adviseOnTool(tool *Tool) []Advice {
 	switch {
 	case len(description) == 0:
 		advice = append(advice, advise(AdviceMissingDescription, "It has no description. Say what it does and when to use it: the model chooses by that."))
-	case isVague(description, name):
-		advice = append(advice, advise(AdviceVagueDescription, "Its description says little more than its name. Say when to use it and what it returns."))
+	case isVague(description) || tool.Description == tool.Name:
+		advice = append(advice, advise(AdviceVagueDescription, "Its description says very little. Say when to use it and what it returns."))
 	}
 	if looksLikeLookup(name) && tool.Annotations.Destructive {
 		advice = append(advice, advise(AdviceNotReadOnly,
@@ -105,7 +105,7 @@ func adviseOnParameters(parameters []toolschema.Parameter, description []string)
 			advice = append(advice, item)
 			continue
 		}
-		explained := len(name) > 0 && !slices.ContainsFunc(name, func(word string) bool { return !mentioned[word] })
+		explained := len(name) > 0 && !slices.ContainsFunc(name, func(word string) bool { return !mentioned[word] && !evident[word] })
 		if strings.TrimSpace(parameter.Description) == "" && !explained {
 			undescribed = append(undescribed, parameter.Name)
 		}

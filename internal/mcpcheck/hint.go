@@ -22,7 +22,7 @@ func hint(failure *mcpclient.Error) string {
 	case failure.Step == mcpclient.StepAddress && says("redirect"):
 		return "Use the address that the redirect leads to. If that is a sign-in page, let the MCP path through without it."
 	case failure.Step == mcpclient.StepAddress:
-		return "Give the server's whole public address, such as https://example.com/mcp."
+		return "Give the server's public address, from the scheme to the path, with any credentials apart from it."
 	case failure.Step == mcpclient.StepDNS:
 		return "Check the spelling of the host name, and that it has a public DNS record. A new record takes some minutes to spread."
 	case failure.Step == mcpclient.StepConnect:

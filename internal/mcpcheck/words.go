@@ -8,12 +8,18 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// minNews is how many bytes a description must add to its tool's name: about two words.
-const minNews = 8
+// A description with fewer words is vague, unless it has minBytes: some
+// languages put no spaces between words.
+const (
+	minWords = 3
+	minBytes = 30
+)
 
 // The vocabulary is English and Portuguese, without accents.
 var (
 	fillers = set(strings.Fields(`a an the of for to this tool function that o os as um uma de do da para esta ferramenta funcao que`)...)
+	// evident parameters need no description.
+	evident = set("path", "url", "query", "text", "message", "texto", "mensagem")
 	lookups = set(strings.Fields(`get list search find lookup show read describe view
 		buscar busca consultar consulta listar lista obter pesquisar procurar ver mostrar`)...)
 	// A name with one of these does more than look, as in get_or_create_cart.
@@ -53,21 +59,9 @@ func words(text string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// isVague reports whether a description does little but spell out the name.
-func isVague(description, name []string) bool {
-	// Dropping the ending lets "gets orders" match get_order, and "busca" buscar.
-	stem := func(word string) string { return strings.TrimRight(word, "sr") }
-	inName := map[string]bool{}
-	for _, word := range name {
-		inName[stem(word)] = true
-	}
-	news := 0
-	for _, word := range description {
-		if !fillers[word] && !inName[stem(word)] {
-			news += len(word)
-		}
-	}
-	return news < minNews
+func isVague(description []string) bool {
+	telling := slices.DeleteFunc(slices.Clone(description), func(word string) bool { return fillers[word] })
+	return len(telling) < minWords && len(strings.Join(telling, "")) < minBytes
 }
 
 func looksLikeLookup(name []string) bool {
