@@ -42,7 +42,10 @@ func (c *Client) callTool(ctx context.Context, call *Call) (Result, *Error) {
 	for round := range maxRounds {
 		raw, s, err := c.do(ctx, req)
 		if err != nil && err.Code == codeHeaderMismatch && s != nil && c.reloadTool(ctx, call) {
-			raw, _, err = c.do(ctx, req)
+			raw, s, err = c.do(ctx, req)
+		}
+		if err == nil && call.Tool.Task {
+			raw, err = c.awaitTask(ctx, s, raw)
 		}
 		if err != nil {
 			err.Sent = err.Sent || round > 0
@@ -93,6 +96,9 @@ func (call *Call) request() (*request, error) {
 	var err error
 	if req.params, err = jsontext.AppendFormat(b, call.Arguments, lenient); err != nil {
 		return nil, fmt.Errorf("the arguments are not valid JSON: %w", err)
+	}
+	if call.Tool.Task {
+		req.params = append(req.params, `,"task":{}`...)
 	}
 	for key, value := range call.Meta {
 		b = append(appendString(separate(req.meta), key), ':')

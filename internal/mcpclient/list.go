@@ -36,6 +36,8 @@ type Tool struct {
 	InputSchema  json.RawMessage `json:"input_schema"`
 	OutputSchema json.RawMessage `json:"output_schema,omitzero"`
 	Annotations  Annotations     `json:"annotations"`
+	// Task means that the tool refuses plain calls, and is run as a task.
+	Task bool `json:"task,omitzero"`
 }
 
 // Annotations are the server's own claims about a tool. One that claims
@@ -128,6 +130,7 @@ func parseTool(raw []byte, withHeaders bool) (_ Tool, problem string) {
 		Title:       string(cmp.Or(wire.Title, hints.Title)),
 		Description: string(wire.Description),
 		InputSchema: wire.InputSchema,
+		Task:        wire.Execution.TaskSupport == "required",
 		Annotations: Annotations{
 			ReadOnly:    hints.ReadOnly.isTrue(),
 			Idempotent:  hints.Idempotent.isTrue(),
@@ -147,8 +150,6 @@ func parseTool(raw []byte, withHeaders bool) (_ Tool, problem string) {
 		return tool, "it has no name"
 	case !isObject(tool.InputSchema):
 		return tool, "its inputSchema is not a JSON object"
-	case wire.Execution.TaskSupport == "required":
-		return tool, "it runs only as a task, which Prosa does not support"
 	}
 	if withHeaders {
 		if _, err := headerMarks(tool.InputSchema); err != nil {

@@ -21,8 +21,9 @@ func TestListKeepsGoodToolsAndSkipsBadOnes(t *testing.T) {
 	wantEqual(t, "tools", string(got), `[`+
 		`{"name":"a","title":"A","input_schema":{"z":1,"a":2},"annotations":{"read_only":true,"idempotent":false,"destructive":false}},`+
 		`{"name":"b","input_schema":{"type":"object"},"annotations":{"read_only":false,"idempotent":false,"destructive":true}},`+
-		`{"name":"c","input_schema":{"x-mcp-header":""},"annotations":{"read_only":false,"idempotent":true,"destructive":false}}]`)
-	wantEqual(t, "skipped", len(list.Skipped), 5)
+		`{"name":"c","input_schema":{"x-mcp-header":""},"annotations":{"read_only":false,"idempotent":true,"destructive":false}},`+
+		`{"name":"e","input_schema":{"type":"object"},"annotations":{"read_only":false,"idempotent":false,"destructive":true},"task":true}]`)
+	wantEqual(t, "skipped", len(list.Skipped), 4)
 }
 
 func TestListPages(t *testing.T) {
