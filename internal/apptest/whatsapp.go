@@ -1,0 +1,134 @@
+package apptest
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+)
+
+// WhatsApp is the Graph API for all of an App's numbers. Its Script answers sends,
+// and with nothing lined up each is accepted and delivered.
+type WhatsApp struct {
+	Script[Send, Fate]
+	url string
+
+	tenants sync.Map // phone number id and WABA id to *Tenant
+	// reporting counts the sends whose statuses are still to be posted.
+	reporting atomic.Int64
+}
+
+// Send is a request to send a message.
+type Send struct {
+	Body gjson.Result
+	// To is the recipient's phone or user id, and Text the body of a text message.
+	To, Text string
+	// Wamid is the id that it has if it is accepted.
+	Wamid  string
+	tenant *Tenant
+}
+
+func (s Send) String() string { return cmp.Or(s.Text, "<"+s.Kind()+">") }
+
+// Kind is Meta's type for the message, or for its interactive part.
+func (s Send) Kind() string {
+	return cmp.Or(s.Body.Get("interactive.type").Str, s.Body.Get("type").Str)
+}
+
+// Fate is what becomes of a send. The zero value accepts it and posts no status.
+type Fate struct {
+	// Code, unless zero, refuses it with that error of Meta's.
+	Code int
+	// HangUp drops the connection in place of an answer.
+	HangUp bool
+	// Statuses are posted to the webhook afterwards, in order.
+	Statuses []string
+}
+
+// Delivered is the usual Fate.
+var Delivered = Fate{Statuses: []string{"delivered"}}
+
+// Report posts a status of the send, such as "read". Any goroutine may call it.
+func (s Send) Report(status string) { s.tenant.Deliver(s.status(status, 0)) }
+
+// Fail posts that the send failed with one of Meta's error codes.
+func (s Send) Fail(code int) { s.tenant.Deliver(s.status("failed", code)) }
+
+func (s Send) status(status string, code int) []byte {
+	item := JSON{"id": s.Wamid, "status": status, "recipient_id": s.To, "biz_opaque_callback_data": s.Body.Get("biz_opaque_callback_data").Str}
+	if code != 0 {
+		item["errors"] = []JSON{{"code": code, "title": "Scripted failure"}}
+	}
+	return s.tenant.Webhook(s.tenant.Change(JSON{"statuses": []JSON{item}}))
+}
+
+// WantSent checks every request to send so far, in order, and gives them. A text is
+// named by its body and any other message by its Kind, as in "<order_details>".
+func (g *WhatsApp) WantSent(want ...string) []Send {
+	g.t.Helper()
+	sends := g.Requests()
+	if !slices.EqualFunc(sends, want, func(s Send, name string) bool { return s.String() == name }) {
+		g.t.Fatalf("WhatsApp was sent %q, want %q", sends, want)
+	}
+	return sends
+}
+
+func newWhatsApp(a *App) *WhatsApp {
+	g := &WhatsApp{Script: Script[Send, Fate]{t: a.t}}
+	g.Always(Delivered)
+	g.url = standIn(a.t, g.serve)
+	return g
+}
+
+func (g *WhatsApp) addNumber(tenant *Tenant) {
+	g.tenants.Store(tenant.NumberID, tenant)
+	g.tenants.Store(tenant.WABAID, tenant)
+}
+
+func (g *WhatsApp) settled() bool { return g.reporting.Load() == 0 }
+
+func (g *WhatsApp) serve(w http.ResponseWriter, r *http.Request, body gjson.Result) {
+	path := append(strings.Split(r.URL.Path, "/"), "", "") // "", version, object, edge
+	found, _ := g.tenants.Load(path[2])
+	tenant, _ := found.(*Tenant)
+	answer := JSON{"id": path[2], "status": "CONNECTED", "success": true, "data": []JSON{}}
+	switch {
+	case tenant == nil:
+		answer = refuse(w, 100)
+	case path[3] == "phone_numbers":
+		answer["data"] = []JSON{{"id": tenant.NumberID, "display_phone_number": "+55 31 3000-0100", "verified_name": "Padaria Aurora"}}
+	case path[3] == "messages" && !body.Get("status").Exists():
+		answer = g.send(w, r, tenant, body)
+	}
+	_, _ = w.Write(encode(answer))
+}
+
+func (g *WhatsApp) send(w http.ResponseWriter, r *http.Request, tenant *Tenant, body gjson.Result) JSON {
+	send := Send{Body: body, tenant: tenant, Wamid: fmt.Sprint("wamid.out-", serial.Add(1)), Text: body.Get("text.body").Str,
+		To: cmp.Or(strings.TrimPrefix(body.Get("to").Str, "+"), body.Get("recipient").Str)}
+	fate := g.take(r.Context(), send)
+	g.reporting.Add(1)
+	go func() { // may overtake the answer, as Meta's statuses do
+		defer g.reporting.Add(-1)
+		for _, status := range fate.Statuses {
+			tenant.TryDeliver(send.status(status, 0), tenant.AppSecret)
+		}
+	}()
+	switch {
+	case fate.HangUp:
+		panic(http.ErrAbortHandler)
+	case fate.Code != 0:
+		return refuse(w, fate.Code)
+	}
+	return JSON{"messages": []JSON{{"id": send.Wamid}}}
+}
+
+func refuse(w http.ResponseWriter, code int) JSON {
+	w.WriteHeader(http.StatusBadRequest)
+	return JSON{"error": JSON{"code": code, "message": "Scripted refusal"}}
+}
