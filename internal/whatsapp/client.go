@@ -18,6 +18,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/elements"
 )
 
 const (
@@ -178,7 +180,7 @@ func (c *Client) open(ctx context.Context, n Number, method, target string, body
 // readJSON returns the zero Result for a body that is cut short, too large or not JSON.
 func readJSON(body io.Reader) gjson.Result {
 	data, err := io.ReadAll(io.LimitReader(body, maxResponseBytes))
-	if err != nil || !isJSON(data) {
+	if err != nil || !elements.ValidJSON(data) {
 		return gjson.Result{}
 	}
 	return gjson.ParseBytes(data)

@@ -12,11 +12,6 @@ import (
 // Meta's JSON is read with gjson rather than into structs, so that a field of
 // an unexpected type costs that field and not the message or batch around it.
 
-// isJSON also refuses nesting past 10,000 levels.
-func isJSON(data []byte) bool {
-	return jsontext.Value(data).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
-
 // str returns a string, or a number as written, in a form that PostgreSQL stores.
 func str(value gjson.Result) string {
 	switch {

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/elements"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 // rest. Chat history, standby and group traffic must not be answered, so they
 // yield no messages, and neither do fields that this package does not know.
 func Parse(body []byte) ([]Change, error) {
-	if !isJSON(body) {
+	if !elements.ValidJSON(body) {
 		return nil, errors.New("the webhook body is not JSON")
 	}
 	var changes []Change

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/elements"
 )
 
 // parseContent never fails: what it cannot read becomes a placeholder, so that
@@ -83,7 +85,7 @@ func parseInteractive(body gjson.Result) (Content, bool) {
 		return choice(Choice{ID: field(reply, "id"), Title: field(reply, "title"), Description: field(reply, "description")})
 	case "nfm_reply":
 		answers := body.Get("nfm_reply.response_json")
-		if text := str(answers); isJSON([]byte(text)) {
+		if text := str(answers); elements.ValidJSON([]byte(text)) {
 			answers = gjson.Parse(text)
 		}
 		if !answers.IsObject() {
