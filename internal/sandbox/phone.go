@@ -6,13 +6,11 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"strconv"
 	"sync/atomic"
 	"time"
 
-	"github.com/prosahq/prosa/internal/sandbox/shop"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
@@ -23,7 +21,7 @@ const (
 	customerName  = "Ana"
 )
 
-// phone stands in for WhatsApp: the Graph API that Prosa calls, and the customer's webhooks.
+// phone stands in for WhatsApp, with one business number and one customer.
 type phone struct {
 	kept    *state
 	webhook atomic.Pointer[string]
@@ -37,33 +35,6 @@ func (p *phone) credentials() object {
 }
 
 func (p *phone) connect(webhookURL string) { p.webhook.Store(&webhookURL) }
-
-func (p *phone) graph(string) http.Handler {
-	mux := http.NewServeMux()
-	answer := func(pattern string, body func(*http.Request) object) {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { _ = json.NewEncoder(w).Encode(body(r)) })
-	}
-	answer("GET /{version}/{id}/phone_numbers", func(*http.Request) object {
-		return object{"data": []object{{"id": p.kept.NumberID, "display_phone_number": shopNumber, "verified_name": shop.Name}}}
-	})
-	answer("GET /{version}/{id}", func(*http.Request) object { return object{"status": "CONNECTED"} })
-	answer("/{version}/{id}/subscribed_apps", func(*http.Request) object { return object{"data": []object{}, "success": true} })
-	answer("POST /{version}/{id}/messages", func(r *http.Request) object {
-		var m map[string]any
-		_ = json.NewDecoder(r.Body).Decode(&m)
-		if m["status"] != nil {
-			return object{"success": true}
-		}
-		id := "wamid." + rand.Text()
-		go func() {
-			if err := p.post(context.Background(), object{"statuses": []object{{"id": id, "status": "delivered", "timestamp": now(), "recipient_id": customerPhone, "biz_opaque_callback_data": m["biz_opaque_callback_data"]}}}); err != nil {
-				slog.Warn("status", "error", err)
-			}
-		}()
-		return object{"messages": []object{{"id": id}}}
-	})
-	return mux
-}
 
 func now() string { return strconv.FormatInt(time.Now().Unix(), 10) }
 
@@ -86,9 +57,14 @@ func (p *phone) send(ctx context.Context, kind string, content object) error {
 	})
 }
 
+// post delivers a webhook, signed as Meta signs it.
 func (p *phone) post(ctx context.Context, value object) error {
 	value["messaging_product"], value["metadata"] = "whatsapp", object{"phone_number_id": p.kept.NumberID, "display_phone_number": shopNumber}
-	body, _ := json.Marshal(object{"object": "whatsapp_business_account", "entry": []object{{"id": wabaID, "changes": []object{{"field": "messages", "value": value}}}}})
+	entry := object{"id": wabaID, "changes": []object{{"field": "messages", "value": value}}}
+	body, err := json.Marshal(object{"object": "whatsapp_business_account", "entry": []object{entry}})
+	if err != nil {
+		return err
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, *p.webhook.Load(), bytes.NewReader(body))
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@
 package terminal
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -17,13 +16,8 @@ import (
 	"github.com/prosahq/prosa/internal/sandbox"
 )
 
-const (
-	// maxMessageChars is WhatsApp's limit.
-	maxMessageChars = 4096
-	maxLineBytes    = 1 << 20
-)
-
-var prompt = span{cyan, "you › "}
+// maxMessageChars is WhatsApp's limit.
+const maxMessageChars = 4096
 
 type chat struct {
 	*screen
@@ -41,7 +35,7 @@ func Run(ctx context.Context, options sandbox.Options, in io.Reader, out io.Writ
 	if err == nil {
 		c.welcome(options)
 		err = c.converse(ctx, in)
-		defer c.status("Stopping…")()
+		defer c.status("Stopping… (Ctrl-C again leaves at once)")()
 		defer func() { err = errors.Join(err, c.sandbox.Close()) }()
 	}
 	if ctx.Err() != nil { // Ctrl-C is a way to leave
@@ -51,23 +45,18 @@ func Run(ctx context.Context, options sandbox.Options, in io.Reader, out io.Writ
 }
 
 func (c *chat) converse(ctx context.Context, in io.Reader) error {
-	_, typed := terminalOf(in)
-	scanner := bufio.NewScanner(in)
-	scanner.Buffer(nil, maxLineBytes)
+	next := c.piped(in)
+	if fd, ok := terminalOf(in); ok && c.live {
+		next = c.typed(in, fd)
+	}
 	for {
-		if typed {
-			c.write(prompt)
-		}
-		if !scan(ctx, scanner) {
-			if typed {
-				c.line()
-			}
-			if ctx.Err() == nil && scanner.Err() != nil {
-				return fmt.Errorf("read a line of at most %d bytes: %w", maxLineBytes, scanner.Err())
-			}
+		line, err := next(ctx)
+		if errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil {
+			return err
 		}
-		line := strings.TrimSpace(strings.ToValidUTF8(scanner.Text(), "\uFFFD"))
+		line = strings.TrimSpace(strings.ToValidUTF8(line, "\uFFFD"))
 		switch length := utf8.RuneCountInString(line); {
 		case length == 0:
 			continue
@@ -76,24 +65,10 @@ func (c *chat) converse(ctx context.Context, in io.Reader) error {
 			continue
 		case line == "/quit", line == "quit", line == "exit":
 			return nil
-		case !typed:
-			c.line(prompt, span{bold, line})
 		}
 		if err := c.send(ctx, line); err != nil {
 			return err
 		}
-	}
-}
-
-// scan gives up when ctx ends, since a read from a terminal cannot be interrupted.
-func scan(ctx context.Context, scanner *bufio.Scanner) bool {
-	scanned := make(chan bool, 1)
-	go func() { scanned <- scanner.Scan() }()
-	select {
-	case ok := <-scanned:
-		return ok
-	case <-ctx.Done():
-		return false
 	}
 }
 

@@ -35,7 +35,7 @@ type span struct {
 	text  string
 }
 
-// screen is the only way to the output, and nothing in a span can control it.
+// screen draws spans, none of which can control the terminal.
 type screen struct {
 	out io.Writer
 	// live means a terminal that can redraw a line.
@@ -62,7 +62,7 @@ func terminalOf(stream any) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
 }
 
-func (s *screen) write(spans ...span) {
+func (s *screen) paint(spans ...span) string {
 	var line strings.Builder
 	for _, span := range spans {
 		if s.colour && span.style != normal {
@@ -71,13 +71,10 @@ func (s *screen) write(spans ...span) {
 			line.WriteString(printable(span.text))
 		}
 	}
-	fmt.Fprint(s.out, line.String())
+	return line.String()
 }
 
-func (s *screen) line(spans ...span) {
-	s.write(spans...)
-	fmt.Fprintln(s.out)
-}
+func (s *screen) line(spans ...span) { fmt.Fprintln(s.out, s.paint(spans...)) }
 
 // paragraph wraps text under a label, which shows on the first line only.
 func (s *screen) paragraph(label, text span) {
@@ -93,7 +90,7 @@ func (s *screen) status(text string) (erase func()) {
 	if !s.live {
 		return func() {}
 	}
-	s.write(span{faint, text})
+	fmt.Fprint(s.out, s.paint(span{faint, text}))
 	return func() { fmt.Fprint(s.out, "\r\x1b[K") }
 }
 
