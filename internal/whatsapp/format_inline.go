@@ -36,14 +36,14 @@ func (f *formatter) inline(node ast.Node, s style) string {
 		}
 		return value
 	case *ast.CodeSpan:
+		// The node's children leave out the backticks and the space inside them.
 		rest := f.source[node.Pos():]
-		ticks := string(rest[:len(rest)-len(bytes.TrimLeft(rest, "`"))])
-		first, _ := node.FirstChild().(*ast.Text)
-		last, _ := node.LastChild().(*ast.Text)
-		if first == nil || last == nil {
-			return ticks + ticks
+		ticks := rest[:len(rest)-len(bytes.TrimLeft(rest, "`"))]
+		end := len(ticks)
+		if last, ok := node.LastChild().(*ast.Text); ok {
+			end = last.Segment.Stop - node.Pos()
 		}
-		return ticks + string(f.source[first.Segment.Start:last.Segment.Stop]) + ticks
+		return string(rest[:end+bytes.Index(rest[end:], ticks)+len(ticks)])
 	case *ast.Emphasis:
 		return f.emphasis(node, s)
 	case *extast.Strikethrough:

@@ -60,13 +60,13 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func failure(t *testing.T, err error, action whatsapp.Action, words string) *whatsapp.Error {
+func failure(t *testing.T, err error, action whatsapp.Action, words string) whatsapp.Error {
 	t.Helper()
 	e, ok := errors.AsType[*whatsapp.Error](err)
 	if !ok || e.Action != action || !strings.Contains(e.Error(), words) || strings.Contains(e.Error(), shop.Token) {
 		t.Fatalf("got %#v, want %s saying %q", err, action, words)
 	}
-	return e
+	return *e
 }
 
 func element(t *testing.T, source string) elements.Element {

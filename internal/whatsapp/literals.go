@@ -15,6 +15,7 @@ type span struct {
 const (
 	pixStart        = "000201"
 	maxPixCodeBytes = 1024 // the standard allows 512 characters
+	maxPixFields    = 32   // a code has about a dozen
 )
 
 var literalPattern = regexp.MustCompile(strings.Join([]string{
@@ -29,11 +30,13 @@ func literals(text string) (spans []span) {
 	done := 0
 	for _, match := range literalPattern.FindAllStringIndex(text, -1) {
 		s := span{start: match[0], end: match[1]}
-		switch found := text[s.start:s.end]; {
-		case s.start < done:
+		if s.start < done {
 			continue
-		case strings.HasPrefix(found, pixStart) && pixLength(text[s.start:]) > 0:
-			s.end, s.pix = s.start+pixLength(text[s.start:]), true
+		}
+		found := text[s.start:s.end]
+		switch length := pixLength(text[s.start:]); {
+		case length > 0:
+			s.end, s.pix = s.start+length, true
 		case found == pixStart:
 			continue
 		case found[0] != '*': // what trails an address belongs to the sentence
@@ -47,10 +50,13 @@ func literals(text string) (spans []span) {
 // pixLength returns the length in bytes of the Pix code that text starts with,
 // or zero. A code has spaces and asterisks, so only its fields show where it ends.
 func pixLength(text string) int {
+	if !strings.HasPrefix(text, pixStart) {
+		return 0
+	}
 	text = text[:min(len(text), maxPixCodeBytes)]
 	// Issuers disagree on whether a name with accents is counted in characters or bytes.
 	for _, skip := range []func(string, int) int{fit, func(s string, n int) int { return min(n, len(s)) }} {
-		for at := 0; at+8 <= len(text); {
+		for at, fields := 0, 0; at+8 <= len(text) && fields < maxPixFields; fields++ {
 			if text[at:at+4] == "6304" {
 				return at + 8
 			}

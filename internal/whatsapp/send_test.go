@@ -102,7 +102,8 @@ func TestPixFromChargeToPayment(t *testing.T) {
 	legal := regexp.MustCompile(`^[\w.-]{1,60}$`)
 	for _, reference := range []string{"", "nº 7/ç", strings.Repeat("x", 200)} {
 		equal(t, legal.MatchString(whatsapp.PixReference(reference, "a b")), true)
-		equal(t, whatsapp.PixReference(reference, "") == whatsapp.PixReference(reference, ""), false)
+		random := whatsapp.PixReference(reference, "")
+		equal(t, random == whatsapp.PixReference(reference, ""), false)
 	}
 }
 
@@ -133,7 +134,7 @@ func TestEachCodeHasItsAction(t *testing.T) {
 			meta.Next(whatsapptest.Outcome{Code: code, HTTPStatus: 500})
 			_, err := client.Send(t.Context(), number, hello)
 			e := failure(t, err, c.action, "StandIn")
-			equal(t, *e, whatsapp.Error{Code: code, HTTPStatus: 500, Message: e.Message, Action: c.action, RetryAfter: c.wait, Alert: c.alert})
+			equal(t, e, whatsapp.Error{Code: code, HTTPStatus: 500, Message: e.Message, Action: c.action, RetryAfter: c.wait, Alert: c.alert})
 		}
 	}
 	equal(t, len(meta.Sends()), 0)

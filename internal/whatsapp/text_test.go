@@ -36,7 +36,7 @@ func TestFormat(t *testing.T) {
 	for _, text := range []string{
 		"Olá!\n\n\n  Tudo bem?", "2*3*4 e 5 * 6", "#1042 <b>x</b> &amp; a[0](i)", "`**a**` e ```b```", "nome_do_campo", "CPF ***.123.456-**",
 		"https://a.test/*a*/_b_/c?d=**e**&f", "a.__b__.c@d.test", pixCode + "\n" + pixCode, "```" + pixCode + "\n```", "\uE0000\uE002 _ www.a.test",
-		"[1]: https://a.test", "a | b #", strings.Repeat("**a** ", 6000),
+		"[1]: https://a.test", "a | b #", "`\na ` `` ` ``", strings.Repeat("**a** ", 6000),
 	} {
 		equal(t, whatsapp.Format(text), text)
 	}
