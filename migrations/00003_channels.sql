@@ -6,12 +6,12 @@ CREATE TABLE channels (
     name            text NOT NULL,
     phone_number_id text NOT NULL,
     waba_id         text NOT NULL,
-    display_number  text NOT NULL,
-    verified_name   text NOT NULL,
+    display_number  text NOT NULL DEFAULT '',
+    verified_name   text NOT NULL DEFAULT '',
     -- The access token, the app secret and the verify token, sealed.
     secrets         bytea,
     agent_id        uuid,
-    pix             jsonb NOT NULL,
+    pix             jsonb NOT NULL DEFAULT '{}',
     created_at      timestamptz NOT NULL DEFAULT now(),
     -- A disconnected channel keeps its conversations, and gives up its number and secrets.
     disconnected_at timestamptz,

@@ -110,7 +110,8 @@ func (r *record) apply(patch Patch) error {
 	}
 	if patch.Pix != nil {
 		if err := patch.Pix.Validate(); err != nil {
-			return fault.Invalid("pix", "%v", err)
+			setting, cause, _ := strings.Cut(err.Error(), ": ")
+			return fault.Invalid("pix."+setting, "%s", cause)
 		}
 		r.Pix = *patch.Pix
 	}

@@ -3,6 +3,7 @@ package channels
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -11,9 +12,19 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
-const checkTimeout = 20 * time.Second
+const (
+	checkTimeout = 20 * time.Second
+	maxChannels  = 1000
+)
+
+// ErrMetaUnavailable means that Meta could not say whether a number is in order.
+// The errors that wrap it are fit to show.
+var ErrMetaUnavailable = errors.New("the number could not be checked with Meta; try again shortly")
+
+const sqlCount = `SELECT count(*) FROM channels WHERE tenant_id = $1 AND disconnected_at IS NULL`
 
 const sqlConnect = `
 INSERT INTO channels AS c (tenant_id, id, name, waba_id, display_number, verified_name, secrets, agent_id, pix, phone_number_id)
@@ -34,7 +45,15 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Channel
 	}
 	if err == nil {
 		err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-			return tx.QueryRow(ctx, sqlConnect, append(s.arguments(r), r.PhoneNumberID)...).Scan(&r.ID)
+			if err := tx.QueryRow(ctx, sqlConnect, append(s.arguments(r), r.PhoneNumberID)...).Scan(&r.ID); err != nil {
+				return err
+			}
+			// The insert locked the tenant's revision, so the count is exact.
+			var count int
+			if err := tx.QueryRow(ctx, sqlCount, tenant).Scan(&count); err != nil || count <= maxChannels {
+				return err
+			}
+			return fault.Conflict("a tenant can have %d channels; delete one first", maxChannels)
 		})
 	}
 	if errors.Is(err, pgx.ErrNoRows) || db.Violates(err, "channels_number") {
@@ -77,7 +96,12 @@ func (s *Store) update(ctx context.Context, tenant id.Tenant, channel id.Channel
 		if err != nil {
 			return err
 		}
-		r.DisplayNumber, r.VerifiedName = asked.DisplayNumber, asked.VerifiedName
+		if ask {
+			if r.number() != asked.number() {
+				return fault.Conflict("the channel's token or account changed while Meta was being asked; try again")
+			}
+			r.DisplayNumber, r.VerifiedName = asked.DisplayNumber, asked.VerifiedName
+		}
 		_, err = tx.Exec(ctx, sqlUpdate, s.arguments(r)...)
 		return err
 	})
@@ -89,6 +113,9 @@ func (s *Store) confirm(ctx context.Context, r *record) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	info, err := s.graph.CheckNumber(ctx, r.number())
+	if e, ok := errors.AsType[*whatsapp.Error](err); ok && (e.Action == whatsapp.Retry || e.Action == whatsapp.SlowNumber) {
+		return fmt.Errorf("%w (%w)", ErrMetaUnavailable, err)
+	}
 	if err != nil {
 		return fault.Invalid("", "Meta did not confirm the number: %v", err)
 	}

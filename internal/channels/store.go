@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,7 +29,7 @@ type Store struct {
 
 // NewStore returns a Store for an API that the world reaches at publicURL.
 func NewStore(database *db.DB, box *secrets.Box, graph *whatsapp.Client, publicURL string) *Store {
-	return &Store{db: database, box: box, graph: graph, webhookURL: publicURL + "/webhooks/whatsapp/"}
+	return &Store{db: database, box: box, graph: graph, webhookURL: strings.TrimRight(publicURL, "/") + "/webhooks/whatsapp/"}
 }
 
 const (

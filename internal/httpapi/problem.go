@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 )
@@ -69,6 +70,8 @@ func explain(ctx context.Context, operation string, err error) *problem {
 	switch {
 	case ctx.Err() != nil:
 		return problemOf(statusCallerGone, "the request was cancelled")
+	case errors.Is(err, channels.ErrMetaUnavailable):
+		return problemOf(http.StatusBadGateway, err.Error())
 	case unstorable(err):
 		return problemOf(http.StatusUnprocessableEntity, badText)
 	case db.Unavailable(err):
