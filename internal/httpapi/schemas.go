@@ -54,11 +54,24 @@ func capitalize(word string) string {
 // A patch uses that type where it must tell null from a field left out.
 func describeNullables(registry huma.Registry, t reflect.Type) {
 	switch {
+	case isNullable(t) && isID(t): // huma drops the pointer from an array, which an id is
+		registry.RegisterTypeAlias(t, reflect.TypeFor[*string]())
 	case isNullable(t):
 		registry.RegisterTypeAlias(t, reflect.PointerTo(t.Elem()))
 	case t.Kind() == reflect.Struct:
 		for field := range t.Fields() {
 			describeNullables(registry, field.Type)
+		}
+	}
+}
+
+// admitNull adds null to the enum of each nullable field, which would otherwise exclude it.
+func admitNull(registry huma.Registry) {
+	for _, schema := range registry.Map() {
+		for _, field := range schema.Properties {
+			if field.Nullable && field.Enum != nil {
+				field.Enum = append(field.Enum, nil)
+			}
 		}
 	}
 }

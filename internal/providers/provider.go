@@ -28,7 +28,7 @@ type Provider struct {
 	BaseURL     string          `json:"base_url" example:"https://api.openai.com/v1"`
 	API         models.API      `json:"api" enum:"chat,responses" doc:"The wire format in use."`
 	Dialect     *models.Dialect `json:"dialect" doc:"Null when it follows the host of base_url."`
-	HeaderNames []string        `json:"header_names" example:"OpenAI-Project" doc:"The extra headers, whose values are secret."`
+	HeaderNames []string        `json:"header_names" doc:"The extra headers, whose values are secret."`
 	CreatedAt   time.Time       `json:"created_at"`
 }
 
