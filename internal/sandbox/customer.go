@@ -10,6 +10,7 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/whatsapp/whatsapptest"
 )
 
 const (
@@ -48,20 +49,23 @@ func OptionsOf(e elements.Element) (options []Option) {
 // Say sends a text as the customer and waits for the whole answer. A conversation
 // that was left with a person is handed back to the agent.
 func (s *Sandbox) Say(ctx context.Context, text string) (Answer, error) {
-	return s.exchange(ctx, func() error { return s.phone.say(ctx, text) })
+	return s.exchange(ctx, s.chat.Text(text))
 }
 
 // Tap is like [Sandbox.Say] for an option.
 func (s *Sandbox) Tap(ctx context.Context, option Option) (Answer, error) {
-	return s.exchange(ctx, func() error { return s.phone.tap(ctx, option) })
+	if option.IsButton {
+		return s.exchange(ctx, s.chat.TapButton(option.ID, option.Title))
+	}
+	return s.exchange(ctx, s.chat.TapRow(option.ID, option.Title))
 }
 
-func (s *Sandbox) exchange(ctx context.Context, send func() error) (Answer, error) {
+func (s *Sandbox) exchange(ctx context.Context, message whatsapptest.Webhook) (Answer, error) {
 	before, earlier, err := s.look(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
-	if err := send(); err != nil {
+	if err := message.Post(ctx); err != nil {
 		return Answer{}, fmt.Errorf("deliver the webhook: %w", err)
 	}
 	// Handing back any sooner would repeat a turn that had just failed.

@@ -17,6 +17,7 @@ import (
 	"github.com/prosahq/prosa/internal/localpg"
 	"github.com/prosahq/prosa/internal/sandbox/rules"
 	"github.com/prosahq/prosa/internal/sandbox/shop"
+	"github.com/prosahq/prosa/internal/whatsapp/whatsapptest"
 )
 
 // Options configure a Sandbox.
@@ -39,7 +40,8 @@ type Sandbox struct {
 	Model string
 
 	api   client
-	phone *phone
+	graph *whatsapptest.Server
+	chat  whatsapptest.Chat
 	// failed is cancelled, with the cause, if the API or the worker stops.
 	failed  context.Context
 	fail    context.CancelCauseFunc
@@ -89,10 +91,11 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	s.URL, s.phone = origin(listener), &phone{kept: kept}
-	if config.GraphURL, err = s.serve(ctx, s.phone.graph); err != nil {
+	s.URL, s.graph = origin(listener), whatsapptest.New()
+	if config.GraphURL, err = s.serve(ctx, func(string) http.Handler { return s.graph }); err != nil {
 		return err
 	}
+	s.closers = append(s.closers, func() error { s.graph.Close(); return nil })
 	shopURL, err := s.serve(ctx, func(url string) http.Handler { return shop.Handler(url, kept.ShopToken) })
 	if err != nil {
 		return err

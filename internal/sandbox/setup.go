@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/sandbox/shop"
+	"github.com/prosahq/prosa/internal/whatsapp/whatsapptest"
 )
 
 // tenantName tells the demo's tenant from a real one.
@@ -53,9 +55,27 @@ func (s *Sandbox) setUp(ctx context.Context, kept *state, mcpURL string, model M
 	if err != nil {
 		return err
 	}
-	channel, err := s.api.put(ctx, "/channels", object{"name": "WhatsApp", "agent_id": agent.ID}, s.phone.credentials())
-	s.phone.connect(channel.WebhookURL)
-	return err
+	return s.connect(ctx, kept, agent.ID)
+}
+
+// connect gives the agent a number, and the number its customer.
+func (s *Sandbox) connect(ctx context.Context, kept *state, agentID string) error {
+	number := whatsapptest.Number{
+		ID: kept.NumberID, WABAID: "200000000000001", Token: kept.AccessToken, AppSecret: kept.AppSecret,
+		DisplayNumber: "+55 41 90000-0100", VerifiedName: shop.Name,
+	}
+	s.graph.SetNumber(number)
+	channel, err := s.api.put(ctx, "/channels", object{"name": "WhatsApp", "agent_id": agentID}, object{
+		"phone_number_id": number.ID, "waba_id": number.WABAID,
+		"access_token": number.Token, "app_secret": number.AppSecret, "verify_token": rand.Text(),
+	})
+	if err != nil {
+		return err
+	}
+	number.WebhookURL = channel.WebhookURL
+	s.graph.SetNumber(number)
+	s.chat = whatsapptest.Chat{Number: number, Customer: whatsapptest.Customer{Phone: "5541900000042", Name: "Ana"}}
+	return nil
 }
 
 // signIn keeps the last run's tenant if its key still works, and otherwise starts afresh.

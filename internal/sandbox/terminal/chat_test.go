@@ -49,6 +49,9 @@ func TestDemoAnswersTheFourQuestionsTwiceInARow(t *testing.T) {
 		if calls := strings.Count(transcript, "  tool  "); calls != 5 {
 			t.Errorf("%d tool calls, want 5:\n%s", calls, transcript)
 		}
+		if strings.Contains(transcript, "not sent") {
+			t.Errorf("the WhatsApp stand-in refused a message:\n%s", transcript)
+		}
 		keys = append(keys, regexp.MustCompile(`API key +\S+`).FindString(transcript))
 	}
 	if keys[0] == "" || keys[0] != keys[1] {
