@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -67,6 +65,10 @@ func parseDocument(text []byte) (*document, error) {
 
 // refName returns the definition that schema refers to, or "".
 func refName(schema *object) string { return strings.TrimPrefix(schema.text("$ref"), defsPrefix) }
+
+func holdsSchemas(keyword string) bool {
+	return slices.Contains(schemaKeywords, keyword) || slices.Contains(listKeywords, keyword) || slices.Contains(mapKeywords, keyword)
+}
 
 // subschemas yields the schemas directly inside schema, each with its keyword.
 func subschemas(schema *object) iter.Seq2[string, *object] {
@@ -138,72 +140,4 @@ func (d *document) collectDefs(schema, defs *object) {
 	for _, child := range subschemas(schema) {
 		d.collectDefs(child, defs)
 	}
-}
-
-// indexIDs records the objects that a reference may name by $id or by anchor.
-func indexIDs(value any, ids map[string]any) {
-	switch value := value.(type) {
-	case *object:
-		for key, child := range value.all() {
-			if id, ok := child.(string); ok && (key == "$id" || key == "id") {
-				ids[strings.TrimSuffix(id, "#")] = value
-			} else if ok && (key == "$anchor" || key == "$dynamicAnchor") {
-				ids["#"+id] = value
-			} else if !slices.Contains([]string{"enum", "const", "default", "examples"}, key) {
-				indexIDs(child, ids)
-			}
-		}
-	case []any:
-		for _, child := range value {
-			indexIDs(child, ids)
-		}
-	}
-}
-
-// resolve finds what ref points to among ids, where "" is the whole schema. The
-// target is nil when a reference within the schema dangles.
-func resolve(ref string, ids map[string]any) (any, error) {
-	address, fragment, _ := strings.Cut(ref, "#")
-	target, ok := ids[address]
-	if !ok {
-		return nil, externalRefError(address)
-	}
-	if unescaped, err := url.PathUnescape(fragment); err == nil {
-		fragment = unescaped
-	}
-	if fragment != "" && fragment[0] != '/' {
-		return ids["#"+fragment], nil
-	}
-	for _, step := range strings.Split(fragment, "/")[1:] {
-		switch parent := target.(type) {
-		case *object:
-			target = parent.get(unescapePointer(step))
-		case []any:
-			i, err := strconv.Atoi(step)
-			if err != nil || i < 0 || i >= len(parent) {
-				return nil, nil
-			}
-			target = parent[i]
-		default:
-			return nil, nil
-		}
-	}
-	return target, nil
-}
-
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~").Replace
-
-func externalRefError(address string) error {
-	kind := "a relative reference to another document"
-	if u, err := url.Parse(address); err == nil {
-		switch {
-		case u.Scheme == "file":
-			kind = "a file:// reference"
-		case u.Host != "":
-			kind = "a network reference"
-		}
-		u.User, u.RawQuery = nil, "" // either may hold a secret
-		address = u.String()
-	}
-	return fmt.Errorf("$ref %q is %s, which is never opened; put the definition under $defs", shorten(address), kind)
 }

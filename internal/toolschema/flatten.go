@@ -12,8 +12,9 @@ var annotations = strings.Fields("description title default examples")
 // maxCombinations bounds the alternatives made by multiplying several unions out.
 const maxCombinations = 64
 
-// flatten merges a schema with its $ref and allOf. In the result, allOf holds only the
-// unions, one to an entry. It may allow more than the original, which validation makes up for.
+// flatten merges a schema with its $ref and allOf. In the result, type is a list and allOf
+// holds only the unions, one to an entry. It may allow more than the original, which
+// validation makes up for.
 func (b *builder) flatten(schema *object) *object {
 	flat := &object{}
 	b.mergeInto(flat, schema)
@@ -30,6 +31,12 @@ func (b *builder) mergeInto(flat, schema *object) {
 		case "anyOf", "oneOf":
 			flat.set("allOf", append(flat.list("allOf"), objectOf(keyword, value)))
 		default:
+			if name, ok := value.(string); ok && keyword == "type" {
+				value = []any{name}
+			}
+			if !holdsSchemas(keyword) {
+				b.steps += len(encode(value)) / bytesPerStep
+			}
 			if old, ok := flat.lookup(keyword); ok {
 				b.steps += flat.child(keyword).len() + len(flat.list(keyword)) // merging copies them
 				value = mergeKeyword(keyword, old, value)

@@ -127,6 +127,10 @@ func explainUnion(failure *jsonschema.ValidationError) []problem {
 func either(a, b problem) problem {
 	switch samePath := slices.Equal(a.path, b.path); {
 	case len(a.message) > maxQuoted:
+	case samePath && strings.HasPrefix(a.message, "expected ") && strings.HasPrefix(b.message, "expected "):
+		if types, _, _ := strings.Cut(a.message, ","); !strings.Contains(b.message, types[len("expected "):]) {
+			a.message = types + " or " + b.message[len("expected "):]
+		}
 	case samePath && !strings.Contains(a.message, b.message):
 		a.message += ", or " + b.message
 	case !samePath && b.message == "is required": // says nothing of a value, which may be secret

@@ -33,6 +33,7 @@ type repairer struct {
 	queue []*object          // targets, in the order of defs
 	defs  *object
 	err   error
+	count int // of subschemas
 	// lostRule is set once a pattern or a reference could not be kept. The subschema then
 	// matches more than it should, which would make oneOf, not and if refuse valid values;
 	// a second pass with relax set does without them.
@@ -61,7 +62,10 @@ func never() *object { return objectOf("not", &object{}) }
 func isNever(schema *object) bool { return schema.has("not") && schema.child("not").len() == 0 }
 
 func (r *repairer) schema(value any) *object {
-	if value == false {
+	if r.count++; r.count > maxSubschemas && r.err == nil {
+		r.err = fmt.Errorf("has more than %d subschemas", maxSubschemas)
+	}
+	if value == false || r.err != nil {
 		return never()
 	}
 	in, _ := value.(*object)
@@ -94,7 +98,9 @@ func (r *repairer) keyword(in, out *object, keyword string, value any) {
 			r.ref(out, text)
 		}
 	case "type":
-		if types := repairTypes(value); types != nil {
+		if types := repairTypes(value); len(types) == 1 {
+			out.set(keyword, types[0])
+		} else if types != nil {
 			out.set(keyword, types)
 		}
 	case "description", "title", "format", "pattern", "contentEncoding", "contentMediaType":
@@ -161,8 +167,8 @@ func (r *repairer) ref(out *object, ref string) {
 	default:
 		if r.names[target] == "" {
 			name := cmp.Or(legalName(ref[strings.LastIndexAny(ref, "/#")+1:]), "root")
-			for base := name; r.defs.has(name); base = name {
-				name = fmt.Sprint(base, "_", r.defs.len())
+			for r.defs.has(name) {
+				name = fmt.Sprint(name, "_", r.defs.len())
 			}
 			r.names[target], r.queue = name, append(r.queue, target)
 			r.defs.set(name, nil)
@@ -204,10 +210,8 @@ func relax(schema *object) {
 		schema.remove("oneOf")
 	}
 	if schema.has("if") {
-		// Either outcome will do, and its properties are still offered.
-		then := objectOf("allOf", []any{schema.child("if"), schema.child("then").without()})
-		schema.set("if", then)
-		schema.remove("then")
+		// Failing "then" now leads to "else", so either outcome will do.
+		schema.set("if", objectOf("allOf", []any{schema.child("if"), schema.child("then").without()}))
 	}
 	if !isNever(schema) {
 		schema.remove("not")
@@ -216,7 +220,7 @@ func relax(schema *object) {
 }
 
 func orNull(schema *object) *object {
-	out := objectOf("anyOf", []any{schema.without(annotations...), objectOf("type", []any{"null"})})
+	out := objectOf("anyOf", []any{schema.without(annotations...), objectOf("type", "null")})
 	for _, keyword := range annotations {
 		if value, ok := schema.lookup(keyword); ok {
 			out.set(keyword, value)

@@ -7,6 +7,13 @@ import (
 	"unicode"
 )
 
+// Weights of the ways in which a value can miss a variant.
+const (
+	plainForm = 1       // valid, but not how strict mode would have written it
+	wrong     = 1 << 10 // invalid, or valid only once something is dropped
+	wrongTag  = 1 << 20 // outside an enum, so most likely meant for another variant
+)
+
 // restored is a value from the model, put back in the tool's own form.
 type restored struct {
 	value   any
@@ -26,7 +33,7 @@ func (r *restored) include(key string, part restored) {
 // restore follows the variant that fits value best, and leaves value itself unchanged.
 // What fits none is passed on as it is, for validation to explain.
 func (s *shape) restore(value any, work *budget) restored {
-	best := restored{value: value, misfits: 1}
+	best := restored{value: value, misfits: wrong}
 	for _, v := range s.variants {
 		if !work.spend(1) {
 			break
@@ -53,12 +60,13 @@ func (v *variant) restore(value any, work *budget) restored {
 	case !hasType(value, v.typ):
 		return restored{}
 	case v.asText:
+		return restored{value: value, variant: v, misfits: plainForm}
 	case v.typ == "object":
 		return v.restoreObject(value.(*object), work)
 	case v.typ == "array":
 		return v.restoreArray(value.([]any), work)
 	case v.allowed != nil && !v.allowed[enumKey(value)]:
-		return restored{value: value, variant: v, misfits: 2} // most likely another variant's tag
+		return restored{value: value, variant: v, misfits: wrongTag}
 	}
 	return restored{value: value, variant: v}
 }
@@ -77,10 +85,10 @@ func (v *variant) restoreText(text string) restored {
 	case v.besideText:
 		return restored{}
 	case err == nil:
-		return restored{value: value, variant: v, misfits: 1}
+		return restored{value: value, variant: v, misfits: wrong}
 	}
 	message := "must hold a JSON " + v.typ + ", but is not valid JSON: " + err.Error()
-	return restored{value: text, variant: v, misfits: 1, fault: &problem{message: message}}
+	return restored{value: text, variant: v, misfits: wrong, fault: &problem{message: message}}
 }
 
 func (v *variant) restoreArray(given []any, work *budget) restored {
@@ -109,11 +117,11 @@ func (v *variant) restoreObject(given *object, work *budget) restored {
 	for key, value := range given.all() {
 		switch f := v.byName[key]; {
 		case f == nil && v.extras == "":
-			result.misfits++
+			result.misfits += wrong
 		case f == nil && key == v.extras:
 			result.include(key, v.restoreExtras(value, out))
 		case f == nil:
-			result.misfits++ // welcome, but a variant that declares it fits better
+			result.misfits += plainForm
 			if value != nil && !v.resemblesHidden(key) {
 				out.set(key, value)
 			}
@@ -121,14 +129,19 @@ func (v *variant) restoreObject(given *object, work *budget) restored {
 		default:
 			part := f.shape.restore(value, work)
 			result.include(key, part)
-			if part.value != nil || f.required || part.misfits == 0 { // "null" in a string, too, may mean omitted
+			// Where the tool takes no null, "null" in a string also means omitted.
+			if part.value != nil || f.required || part.misfits < wrong {
 				out.set(f.name, part.value)
 			}
 		}
 	}
 	for _, f := range v.fields {
-		if f.required && !f.hidden && !out.has(f.name) {
-			result.misfits++
+		switch {
+		case f.hidden, given.has(f.alias):
+		case f.required && !given.has(f.name):
+			result.misfits += wrong
+		default:
+			result.misfits += plainForm
 		}
 	}
 	return result
@@ -142,7 +155,7 @@ func (v *variant) restoreExtras(value any, out *object) restored {
 	}
 	extras, ok := result.value.(*object)
 	if !ok && result.value != nil && result.fault == nil {
-		return restored{misfits: 1, fault: &problem{message: "must hold a JSON object, but got " + typeOf(result.value)}}
+		return restored{misfits: wrong, fault: &problem{message: "must hold a JSON object, but got " + typeOf(result.value)}}
 	}
 	for key, value := range extras.all() {
 		if f := v.byName[key]; (f == nil || f.name != key) && !v.resemblesHidden(key) {

@@ -8,8 +8,10 @@ import (
 
 const (
 	anyType = "any"
-	// maxSteps bounds one try at building shapes.
-	maxSteps = 50_000
+	// maxSteps bounds one try at building shapes. A step is a subschema visited,
+	// or bytesPerStep of the text that comes with it.
+	maxSteps     = 50_000
+	bytesPerStep = 64
 )
 
 // typeKeywords lists the keywords that apply to each type.
@@ -155,7 +157,6 @@ func (b *builder) variant(typ string, flat *object, depth int) *variant {
 			return nil
 		}
 		v.allowed = enumSet(v.enum)
-		b.steps += len(v.enum) / 16
 	}
 	switch {
 	case typ != "object" && typ != "array":

@@ -19,8 +19,8 @@ const (
 	strictChars         = 120_000 // of names and enum values together
 )
 
-// maxStrictBytes bounds the descriptions that writing references out may repeat.
-const maxStrictBytes = 2 * maxSchemaBytes
+// maxQuotedBytes bounds the schemas quoted in descriptions, which references may repeat.
+const maxQuotedBytes = 2 * maxSchemaBytes
 
 var (
 	strictFormats = strings.Fields("date-time time date duration email hostname ipv4 ipv6 uuid")
@@ -36,15 +36,15 @@ func isStrictLiteral(text string) bool {
 
 // renderer writes shapes as a strict schema, and counts them against the limits.
 type renderer struct {
-	*builder
+	document   *document
 	strictDefs *object
 	quotedDefs *object // the original definitions that schemas quoted in descriptions refer to
 
-	properties, enumValues, chars, bytes int
+	properties, enumValues, chars, quotedBytes int
 }
 
 func (r *renderer) fits() bool {
-	return r.properties <= strictProperties && r.chars <= strictChars && r.bytes <= maxStrictBytes
+	return r.properties <= strictProperties && r.chars <= strictChars
 }
 
 // root puts a union in an envelope, as strict mode allows none at the top.
@@ -89,17 +89,16 @@ func (r *renderer) shape(s *shape, optional bool) *object {
 	if s.description == "" && len(s.variants) > 0 {
 		notes[0] = s.schema.text("title")
 	}
-	if value := s.schema.get("default"); value != nil {
+	if value := s.schema.get("default"); value != nil && !s.revealsHidden(value) {
 		notes = append(notes, "Default: "+string(encode(value)))
 	}
-	if examples := s.schema.list("examples"); examples != nil {
+	if examples := s.schema.list("examples"); examples != nil && !s.revealsHidden(examples) {
 		notes = append(notes, "Examples: "+string(encode(examples)))
 	}
 	if note := sentences(notes...); note != "" {
 		if out.has("$ref") { // takes no siblings
 			out = objectOf("anyOf", []any{out})
 		}
-		r.bytes += len(note)
 		out.set("description", sentences(note, out.text("description")))
 	}
 	return out
@@ -139,7 +138,6 @@ func (r *renderer) variant(v *variant) *object {
 	} else {
 		r.constraints(v, out)
 	}
-	r.bytes += len(out.text("description"))
 	return out
 }
 
@@ -150,8 +148,10 @@ func (r *renderer) textNote(v *variant) string {
 	}
 	rules := v.schema.without(annotations...)
 	rules.remove("type")
-	if rules.child("additionalProperties").len() == 0 {
-		rules.remove("additionalProperties")
+	for _, keyword := range []string{"additionalProperties", "items"} {
+		if rules.child(keyword).len() == 0 {
+			rules.remove(keyword)
+		}
 	}
 	if rules.len() == 0 {
 		return note
@@ -161,11 +161,13 @@ func (r *renderer) textNote(v *variant) string {
 
 // quote returns a schema as text for a description.
 func (r *renderer) quote(schema *object) string {
-	if r.maxDepth > 1 && !r.fits() || r.bytes > maxStrictBytes {
+	if r.quotedBytes > maxQuotedBytes {
 		return "(too long to show)"
 	}
 	r.document.collectDefs(schema, r.quotedDefs)
-	return string(encode(schema))
+	text := encode(schema)
+	r.quotedBytes += len(text)
+	return string(text)
 }
 
 // constraints copies the keywords that strict mode has, and describes the others.
@@ -209,6 +211,10 @@ func isStrictKeyword(keyword string, value any) bool {
 		return !unportable.MatchString(value.(string))
 	}
 	return keyword == "minItems" || keyword == "maxItems" || slices.Contains(boundKeywords, keyword)
+}
+
+func (s *shape) revealsHidden(value any) bool {
+	return len(s.variants) > 0 && mentions(value, s.variants[0].hidden)
 }
 
 func mentions(value any, names []string) bool {

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
@@ -24,6 +23,7 @@ const (
 	maxSchemaBytes   = 1 << 20
 	maxArgumentBytes = 4 << 20
 	maxNesting       = 128     // of JSON objects and arrays, in either
+	maxSubschemas    = 10_000  // as written; the validator compiles them in quadratic time
 	maxExpandedSize  = 100_000 // subschemas, with every $ref written out
 )
 
@@ -36,24 +36,6 @@ type Schema struct {
 	strict     json.RawMessage
 	hidden     []string
 	parameters []Parameter
-}
-
-// Parameter is a top-level parameter of a tool.
-type Parameter struct {
-	Name        string `json:"name"`
-	Description string `json:"description,omitzero"`
-	// Type is a JSON Schema type, several joined by " | ", or "any".
-	Type     string `json:"type"`
-	Required bool   `json:"required"`
-}
-
-// UnknownParameterError reports a fixed parameter that the tool does not have.
-type UnknownParameterError struct {
-	Name string
-}
-
-func (e *UnknownParameterError) Error() string {
-	return fmt.Sprintf("the tool has no parameter %q", e.Name)
 }
 
 // Compile prepares inputSchema for a model. The hidden top-level parameters are
@@ -90,7 +72,7 @@ func (s *Schema) compile(inputSchema []byte) (err error) {
 		if len(s.root.variants) == 0 {
 			return errors.New("does not accept an object, which a tool's arguments always are")
 		}
-		r := &renderer{builder: b}
+		r := &renderer{document: s.document}
 		strict, envelope := r.root(s.root)
 		if !r.fits() {
 			if depth > 1 {
@@ -101,7 +83,7 @@ func (s *Schema) compile(inputSchema []byte) (err error) {
 		s.strict, s.envelope = slices.Clip(encode(strict)), envelope
 		return nil
 	}
-	return errors.New("has too many combinations of anyOf, oneOf and allOf")
+	return errors.New("is too large once its references and unions are multiplied out")
 }
 
 // Strict returns the schema to offer to the model: always the same bytes, in the
@@ -215,37 +197,4 @@ func decodeArguments(text []byte) (*object, error) {
 		return nil, fmt.Errorf("the arguments must be a JSON object, but got %s", typeOf(value))
 	}
 	return arguments, nil
-}
-
-// declarations returns the fields called name: one for each variant that has it.
-func (s *shape) declarations(name string) []*field {
-	var found []*field
-	for _, v := range s.variants {
-		if f := v.byName[name]; f != nil && f.name == name {
-			found = append(found, f)
-		}
-	}
-	return found
-}
-
-func (s *shape) parameters() []Parameter {
-	parameters, seen := []Parameter{}, map[string]bool{}
-	for _, v := range s.variants {
-		for _, f := range v.fields {
-			if seen[f.name] {
-				continue
-			}
-			seen[f.name] = true
-			all := s.declarations(f.name)
-			p := Parameter{Name: f.name, Description: f.shape.description, Required: len(all) == len(s.variants)}
-			var types []string
-			for _, f := range all {
-				p.Required = p.Required && f.required
-				types = f.shape.appendTypes(types)
-			}
-			p.Type = strings.Join(types, " | ")
-			parameters = append(parameters, p)
-		}
-	}
-	return parameters
 }

@@ -55,7 +55,7 @@ func (b *budget) spend(steps int) bool {
 
 // spendOn counts the subschemas that validating value could visit.
 func (b *budget) spendOn(s *jsonschema.Schema, value any) {
-	if s == nil || !b.spend(1) {
+	if s == nil || !b.spend(1+len(s.Enum)/64) {
 		return
 	}
 	if len(s.Types) == 1 && (s.Types[0] == "object" || s.Types[0] == "array") {
