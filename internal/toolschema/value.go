@@ -93,7 +93,7 @@ func (o *object) without(keys ...string) *object {
 func decode(text []byte) (any, error) {
 	d := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	value, err := decodeNext(d)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil, errors.New("it is empty")
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -102,7 +102,7 @@ func decode(text []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := d.ReadToken(); err != io.EOF {
+	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("there is more text after the value")
 	}
 	return value, nil
