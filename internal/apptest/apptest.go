@@ -168,7 +168,8 @@ func (a *App) Elapse(d time.Duration) {
 	})
 	a.Exec(`
 WITH m AS (UPDATE messages SET created_at = created_at - $1::interval, retry_at = retry_at - $1::interval),
-     w AS (UPDATE work SET due_at = due_at - $1::interval)
+     w AS (UPDATE work SET due_at = due_at - $1::interval),
+     h AS (UPDATE channel_holds SET until = until - $1::interval)
 UPDATE conversations SET asked_at = asked_at - $1::interval, unanswered_since = unanswered_since - $1::interval,
                          window_until = window_until - $1::interval`, d)
 }

@@ -44,7 +44,7 @@ func (a *App) NewTenant(options ...Option) *Tenant {
 		"access_token": "the-access-token", "app_secret": fmt.Sprint("the-app-secret-", n), "verify_token": "the-verify-token",
 		"agent_id": tenant.AgentID}, chosen.channel)
 	tenant.NumberID, tenant.WABAID, tenant.AppSecret = fmt.Sprint(channel["phone_number_id"]), fmt.Sprint(channel["waba_id"]), fmt.Sprint(channel["app_secret"])
-	a.WhatsApp.addNumber(tenant)
+	a.WhatsApp.SetToken(tenant, fmt.Sprint(channel["access_token"]))
 	connected := tenant.Post("/channels", channel)
 	tenant.ChannelID, tenant.WebhookURL = connected.Get("id").Str, connected.Get("webhook_url").Str
 	tenant.Customer = tenant.NewCustomer()

@@ -2,23 +2,25 @@ package apptest
 
 import (
 	"cmp"
-	"fmt"
-	"net/http"
+	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/whatsapp/whatsapptest"
 )
 
 // WhatsApp is the Graph API for all of an App's numbers. Its Script answers sends,
 // and with nothing lined up each is accepted and delivered.
 type WhatsApp struct {
 	Script[Send, Fate]
-	url string
+	// Graph has the rest, such as templates and media. It fails the test for a request that breaks Meta's rules.
+	Graph *whatsapptest.Server
+	url   string
 
-	tenants sync.Map // phone number id and WABA id to *Tenant
+	tenants sync.Map // phone number id to *Tenant
 	// reporting counts the sends whose statuses are still to be posted.
 	reporting atomic.Int64
 }
@@ -79,39 +81,35 @@ func (g *WhatsApp) WantSent(want ...string) []Send {
 }
 
 func newWhatsApp(a *App) *WhatsApp {
-	g := &WhatsApp{Script: Script[Send, Fate]{t: a.t}}
+	g := &WhatsApp{Script: Script[Send, Fate]{t: a.t}, Graph: whatsapptest.New()}
 	g.Always(Delivered)
-	g.url = standIn(a.t, g.serve)
+	g.Graph.Script(g.decide)
+	server := httptest.NewServer(g.Graph)
+	a.t.Cleanup(func() {
+		g.Graph.Close()
+		server.Close()
+		for _, fault := range g.Graph.Faults() {
+			a.t.Errorf("Meta would refuse %s", fault)
+		}
+	})
+	g.url = server.URL
 	return g
 }
 
-func (g *WhatsApp) addNumber(tenant *Tenant) {
+// SetToken makes token the only one that reaches the tenant's number.
+func (g *WhatsApp) SetToken(tenant *Tenant, token string) {
 	g.tenants.Store(tenant.NumberID, tenant)
-	g.tenants.Store(tenant.WABAID, tenant)
+	g.Graph.SetNumber(whatsapptest.Number{ID: tenant.NumberID, WABAID: tenant.WABAID, Token: token, AppSecret: tenant.AppSecret,
+		DisplayNumber: "+55 31 3000-0100", VerifiedName: "Padaria Aurora"})
 }
 
 func (g *WhatsApp) settled() bool { return g.reporting.Load() == 0 }
 
-func (g *WhatsApp) serve(w http.ResponseWriter, r *http.Request, body gjson.Result) {
-	path := append(strings.Split(r.URL.Path, "/"), "", "") // "", version, object, edge
-	found, _ := g.tenants.Load(path[2])
+func (g *WhatsApp) decide(request whatsapptest.Send) whatsapptest.Outcome {
+	found, _ := g.tenants.Load(request.NumberID)
 	tenant, _ := found.(*Tenant)
-	answer := JSON{"id": path[2], "status": "CONNECTED", "success": true, "data": []JSON{}}
-	switch {
-	case tenant == nil:
-		answer = refuse(w, 100)
-	case path[3] == "phone_numbers":
-		answer["data"] = []JSON{{"id": tenant.NumberID, "display_phone_number": "+55 31 3000-0100", "verified_name": "Padaria Aurora"}}
-	case path[3] == "messages" && !body.Get("status").Exists():
-		answer = g.send(w, r, tenant, body)
-	}
-	_, _ = w.Write(encode(answer))
-}
-
-func (g *WhatsApp) send(w http.ResponseWriter, r *http.Request, tenant *Tenant, body gjson.Result) JSON {
-	send := Send{Body: body, tenant: tenant, Wamid: fmt.Sprint("wamid.out-", serial.Add(1)), Text: body.Get("text.body").Str,
-		To: cmp.Or(strings.TrimPrefix(body.Get("to").Str, "+"), body.Get("recipient").Str)}
-	fate := g.take(r.Context(), send)
+	send := Send{Body: request.Get("@this"), To: request.To, Text: request.Get("text.body").Str, Wamid: request.ID, tenant: tenant}
+	fate := g.take(g.t.Context(), send)
 	g.reporting.Add(1)
 	go func() { // may overtake the answer, as Meta's statuses do
 		defer g.reporting.Add(-1)
@@ -119,16 +117,5 @@ func (g *WhatsApp) send(w http.ResponseWriter, r *http.Request, tenant *Tenant, 
 			tenant.TryDeliver(send.status(status, 0), tenant.AppSecret)
 		}
 	}()
-	switch {
-	case fate.HangUp:
-		panic(http.ErrAbortHandler)
-	case fate.Code != 0:
-		return refuse(w, fate.Code)
-	}
-	return JSON{"messages": []JSON{{"id": send.Wamid}}}
-}
-
-func refuse(w http.ResponseWriter, code int) JSON {
-	w.WriteHeader(http.StatusBadRequest)
-	return JSON{"error": JSON{"code": code, "message": "Scripted refusal"}}
+	return whatsapptest.Outcome{Code: fate.Code, HangUp: fate.HangUp}
 }

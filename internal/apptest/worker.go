@@ -30,7 +30,7 @@ func (w *Worker) Stop() { w.stop() }
 type Process struct {
 	app     *App
 	process *os.Process
-	kill    func()
+	wait    func() error
 }
 
 // StartProcess starts a worker that a test can kill.
@@ -46,16 +46,16 @@ func (a *App) StartProcess() *Process {
 	_, err = child.StdinPipe()
 	must(a.t, err)
 	must(a.t, child.Start())
-	p := &Process{app: a, process: child.Process, kill: sync.OnceFunc(func() {
-		_ = child.Process.Kill()
-		_ = child.Wait() // reports the kill
-	})}
-	a.t.Cleanup(p.kill)
+	p := &Process{app: a, process: child.Process, wait: sync.OnceValue(child.Wait)}
+	a.t.Cleanup(p.Kill)
 	return p
 }
 
 // Kill ends the process with no chance to clean up.
-func (p *Process) Kill() { p.kill() }
+func (p *Process) Kill() {
+	_ = p.process.Kill() // it may have ended already
+	_ = p.wait()
+}
 
 func runChild() {
 	go func() { // the input ends if the test binary dies first

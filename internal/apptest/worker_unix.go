@@ -13,3 +13,10 @@ func (p *Process) Freeze() (thaw func()) {
 	p.app.Exec(`UPDATE workers SET seen_at = seen_at - interval '1 minute'`)
 	return func() { must(t, p.process.Signal(syscall.SIGCONT)) }
 }
+
+// Stop sends SIGTERM, and wants a clean exit.
+func (p *Process) Stop() {
+	p.app.t.Helper()
+	must(p.app.t, p.process.Signal(syscall.SIGTERM))
+	must(p.app.t, p.wait())
+}
