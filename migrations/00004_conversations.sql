@@ -6,6 +6,9 @@ CREATE TABLE contacts (
     name       text NOT NULL,
     phone      text NOT NULL,
     fields     jsonb NOT NULL DEFAULT '{}',
+    -- Wants no marketing or follow-ups, as of preference_at.
+    opted_out  boolean NOT NULL DEFAULT false,
+    preference_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (tenant_id, id)
 );
@@ -40,6 +43,10 @@ CREATE TABLE conversations (
     asked_seq        integer NOT NULL DEFAULT 0,
     answered_seq     integer NOT NULL DEFAULT 0,
     takeover_seq     integer NOT NULL DEFAULT 0,
+    episode_id       uuid,
+    follow_ups       integer NOT NULL DEFAULT 0,
+    asked_digest     bigint NOT NULL DEFAULT 0,
+    busy_until       timestamptz,
     asked_at         timestamptz,
     unanswered_since timestamptz,
     window_until     timestamptz,
@@ -54,6 +61,32 @@ CREATE TABLE conversations (
 CREATE INDEX conversations_by_activity ON conversations (tenant_id, status, last_message_at, id) WHERE last_message_at IS NOT NULL;
 CALL isolate('conversations');
 
+-- One visit of a customer: what reports count as a conversation.
+CREATE TABLE episodes (
+    tenant_id       uuid NOT NULL,
+    id              uuid NOT NULL,
+    conversation_id uuid NOT NULL,
+    agent_id        uuid,
+    -- The ad that led to it, as Meta described it.
+    ad_id           text NOT NULL,
+    ad              json,
+    needed_person   boolean NOT NULL,
+    started_at      timestamptz NOT NULL DEFAULT now(),
+    resolved_at     timestamptz,
+    PRIMARY KEY (tenant_id, id),
+    FOREIGN KEY (conversation_id, tenant_id) REFERENCES conversations ON DELETE CASCADE
+);
+CREATE INDEX ON episodes (conversation_id);
+CALL isolate('episodes');
+
+-- Who wants a tenant's events: webhook endpoints, or someone watching live until some time.
+CREATE TABLE audiences (
+    tenant_id  uuid PRIMARY KEY REFERENCES tenants ON DELETE CASCADE,
+    webhooks   boolean NOT NULL DEFAULT false,
+    live_until timestamptz
+);
+CALL isolate('audiences');
+
 -- A message has the content that WhatsApp gave us or the element that we send.
 CREATE TABLE messages (
     conversation_id uuid NOT NULL,
@@ -63,6 +96,7 @@ CREATE TABLE messages (
     id              uuid NOT NULL,
     tenant_id       uuid NOT NULL,
     author          text NOT NULL,
+    sender          text NOT NULL,
     content         json,
     element         json,
     quote           text NOT NULL,

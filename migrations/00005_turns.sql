@@ -14,6 +14,7 @@ CREATE TABLE turns (
     id              uuid PRIMARY KEY,
     tenant_id       uuid NOT NULL,
     conversation_id uuid NOT NULL,
+    episode_id      uuid,
     agent_id        uuid,
     -- The conversation's last message when the turn began, and when it ended.
     first_seq       integer NOT NULL,
@@ -58,6 +59,7 @@ CREATE TABLE conversions (
     currency        text NOT NULL,
     properties      json,
     conversation_id uuid,
+    episode_id      uuid,
     turn_id         uuid,
     agent_id        uuid,
     tool            text NOT NULL,

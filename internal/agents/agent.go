@@ -30,7 +30,8 @@ const houseRules = `You are talking with a customer of this business on WhatsApp
 
 // Agent is an agent's settings made ready to take turns. It is safe for concurrent use.
 type Agent struct {
-	ID id.Agent
+	ID   id.Agent
+	Name string
 	// Burst is how long the customer must pause before the agent answers.
 	Burst time.Duration
 	// Instructions and Offered are what every request starts with, and Digest names them.
@@ -71,6 +72,7 @@ func (l *Loader) Load(ctx context.Context, tenant tenants.Tenant, agentID id.Age
 	}
 	agent := &Agent{
 		ID:           config.ID,
+		Name:         config.Name,
 		Burst:        time.Duration(config.BurstWindowMS) * time.Millisecond,
 		Instructions: config.Instructions + "\n\n" + houseRules,
 		maxSteps:     config.MaxSteps,

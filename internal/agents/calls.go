@@ -182,7 +182,13 @@ func refusal(place Place, tool string, err error) *ToolResult {
 func (r *run) invoke(ctx context.Context, s *step, call *ToolCall) (Entry, error) {
 	entry := r.request(ctx, s, call)
 	if entry.Result.Unknown && time.Since(entry.Detail.At) < quickFailure {
-		return r.repeat(ctx, s, call, entry)
+		var err error
+		if entry, err = r.repeat(ctx, s, call, entry); err != nil {
+			return entry, err
+		}
+	}
+	if tool, _, _ := r.agent.tool(s.Model.Calls[call.Index]); tool.readOnly {
+		entry.Result.Unknown = false // whether it ran makes no difference
 	}
 	return entry, nil
 }

@@ -160,7 +160,7 @@ func (s *step) shown(i int) string {
 func (s *step) final() bool {
 	final := false
 	for _, result := range s.results {
-		if result == nil || result.Failed || len(result.Problems) > 0 && !result.Effects.Final {
+		if result == nil || (result.Failed || len(result.Problems) > 0) && !result.Effects.Final {
 			return false
 		}
 		final = final || result.Effects.Final

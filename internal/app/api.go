@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/httpapi"
 	"github.com/prosahq/prosa/internal/intake"
@@ -27,6 +28,9 @@ func (a *App) Handler() http.Handler {
 		Inbox:         a.inbox,
 		Traces:        &turns.Traces{DB: a.db, Inbox: a.inbox},
 		Conversions:   conversions.NewStore(a.db),
+		Outreach:      a.outreach,
+		Templates:     a.templates,
+		Alerts:        alerts.NewStore(a.db),
 		OperatorToken: a.config.OperatorToken,
 		PublicURL:     a.config.PublicURL,
 		Ready:         a.db.AcrossTenants().Ping,

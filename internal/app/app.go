@@ -3,6 +3,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -10,11 +11,15 @@ import (
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/egress"
+	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/jobs"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/outbox"
+	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/secrets"
+	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
@@ -33,6 +38,8 @@ type App struct {
 	servers   *mcpservers.Store
 	agents    *agents.Store
 	channels  *channels.Store
+	templates *templates.Store
+	outreach  *outreach.Service
 	inbox     *inbox.Store
 }
 
@@ -46,6 +53,10 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	stdio, err := mcpservers.OpenStdioFile(config.StdioServers)
+	if err != nil {
+		return nil, fmt.Errorf("PROSA_STDIO_SERVERS: %w", err)
+	}
 	database, err := openDatabase(ctx, config.DatabaseURL)
 	if err != nil {
 		return nil, err
@@ -55,10 +66,25 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	a.tenants = tenants.NewStore(database)
 	a.providers = providers.NewStore(database, box, guard)
 	a.servers = mcpservers.NewStore(database, box, guard)
+	a.servers.PublicURL, a.servers.Stdio = config.PublicURL, stdio
 	a.agents = agents.NewStore(database, a.servers)
 	a.channels = channels.NewStore(database, box, a.graph, config.PublicURL)
+	a.templates = templates.NewStore(database, a.channels, a.graph)
 	a.inbox = inbox.NewStore(database, inserter)
+	a.outreach = &outreach.Service{DB: database, Inbox: a.inbox, Tenants: a.tenants, Channels: a.channels, Templates: a.templates}
+	a.channels.Confirmed = a.channelConfirmed
 	return a, nil
+}
+
+// channelConfirmed sends what was parked for want of a token, and reads the number's templates.
+func (a *App) channelConfirmed(ctx context.Context, tenant id.Tenant, channel id.Channel) error {
+	if err := outbox.Resume(ctx, a.db, a.inbox, tenant, channel); err != nil {
+		return err
+	}
+	return a.db.Run(ctx, db.Step{Tenant: tenant, Write: func(q *db.Queue) error {
+		a.inbox.Job(q, templates.SyncJob{Tenant: tenant, Channel: channel})
+		return nil
+	}})
 }
 
 func openDatabase(ctx context.Context, url string) (*db.DB, error) {
@@ -76,4 +102,7 @@ func openDatabase(ctx context.Context, url string) (*db.DB, error) {
 }
 
 // Close frees the App, once Serve and Work have returned.
-func (a *App) Close() { a.db.Close() }
+func (a *App) Close() {
+	a.servers.Close()
+	a.db.Close()
+}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -11,15 +12,17 @@ import (
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/dispatch"
 	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/turns"
 )
 
 // Work runs the worker until ctx ends, and then lets turns under way finish.
 func (a *App) Work(ctx context.Context) error {
 	loader := &agents.Loader{Agents: a.agents, Providers: a.providers, Servers: a.servers}
-	runner := &turns.Runner{DB: a.db, Inbox: a.inbox, Setups: turns.NewSetups(a.db, a.tenants, a.channels, loader)}
+	runner := &turns.Runner{DB: a.db, Inbox: a.inbox, Graph: a.graph, Setups: turns.NewSetups(a.db, a.tenants, a.channels, loader)}
 	running := context.WithoutCancel(ctx)
-	dispatcher, err := dispatch.Start(running, runner, a.graph)
+	dispatcher, err := dispatch.Start(running, runner, &outbox.Sender{Graph: a.graph, Templates: a.templates})
 	if err != nil {
 		return err
 	}
@@ -32,7 +35,11 @@ func (a *App) Work(ctx context.Context) error {
 		}
 		return nil
 	})
-	jobs.Every[jobs.ForgetReceipts](work, 6*time.Hour, a.inbox.ForgetReceipts)
+	jobs.Handle(work, a.templates.Work)
+	jobs.Every[jobs.Forget](work, 6*time.Hour, func(ctx context.Context) error {
+		return errors.Join(a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx))
+	})
+	jobs.Every[jobs.CheckServers](work, mcpservers.CheckInterval, a.servers.CheckDue)
 
 	queue, err := work.Client(a.db)
 	if err == nil {

@@ -137,6 +137,11 @@ func (s *Store) saved(ctx context.Context, r *record, err error, subscribe bool)
 	if channel.Warnings = r.Warnings; err != nil || !subscribe {
 		return channel, err
 	}
+	if s.Confirmed != nil {
+		if err := s.Confirmed(ctx, r.tenant, r.ID); err != nil {
+			return channel, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	switch subscription, err := s.graph.Subscribe(ctx, r.number()); {

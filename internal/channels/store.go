@@ -20,6 +20,9 @@ var errNotFound = fault.NotFound("channel")
 
 // Store reads and changes channels.
 type Store struct {
+	// Confirmed, if set, is called once Meta has confirmed a channel's token.
+	Confirmed func(context.Context, id.Tenant, id.Channel) error
+
 	db    *db.DB
 	box   *secrets.Box
 	graph *whatsapp.Client
@@ -90,6 +93,11 @@ func (s *Store) Route(ctx context.Context, channel id.Channel) (*Live, error) {
 // RouteNumbers finds the connected channels, of any tenants, that have these numbers.
 func (s *Store) RouteNumbers(ctx context.Context, phoneNumberIDs []string) ([]*Live, error) {
 	return s.route(ctx, `c.phone_number_id = ANY ($1)`, phoneNumberIDs)
+}
+
+// RouteAccount finds the connected channels, of any tenants, in a WhatsApp Business Account.
+func (s *Store) RouteAccount(ctx context.Context, wabaID string) ([]*Live, error) {
+	return s.route(ctx, `c.waba_id = $1`, wabaID)
 }
 
 func (s *Store) route(ctx context.Context, where string, value any) ([]*Live, error) {

@@ -38,16 +38,16 @@ type Conversion struct {
 }
 
 const sqlInsert db.Bulk = `
-INSERT INTO conversions (tenant_id, id, name, external_id, centavos, currency, properties, conversation_id, turn_id, agent_id, tool)
-SELECT tenant_id, id, name, nullif(external_id, ''), centavos, currency, nullif(properties, '')::json, conversation_id, turn_id, agent_id, tool
-FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::bigint[], $6::text[], $7::text[], $8::uuid[], $9::uuid[], $10::uuid[], $11::text[])
-  AS s (tenant_id, id, name, external_id, centavos, currency, properties, conversation_id, turn_id, agent_id, tool)
+INSERT INTO conversions (tenant_id, id, name, external_id, centavos, currency, properties, conversation_id, turn_id, agent_id, tool, episode_id)
+SELECT tenant_id, id, name, nullif(external_id, ''), centavos, currency, nullif(properties, '')::json, conversation_id, turn_id, agent_id, tool, episode_id
+FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::bigint[], $6::text[], $7::text[], $8::uuid[], $9::uuid[], $10::uuid[], $11::text[], $12::uuid[])
+  AS s (tenant_id, id, name, external_id, centavos, currency, properties, conversation_id, turn_id, agent_id, tool, episode_id)
 ON CONFLICT DO NOTHING`
 
 // Record saves an event with the change, unless the tenant has one with its name and id.
 func Record(c *inbox.Change, event effects.Event, source Source) {
 	c.Add(sqlInsert, c.Tenant, id.New[id.Conversion](), db.Text(event.Name), db.Text(event.ID), (*int64)(event.Value), event.Currency,
-		db.Text(string(event.Properties)), c.ID, source.TurnID, source.AgentID, db.Text(source.Tool))
+		db.Text(string(event.Properties)), c.ID, source.TurnID, source.AgentID, db.Text(source.Tool), c.Episode)
 }
 
 // Store reads conversions.

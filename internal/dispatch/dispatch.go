@@ -11,8 +11,8 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/turns"
-	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
 const (
@@ -28,7 +28,7 @@ type Dispatcher struct {
 	db     *db.DB
 	inbox  *inbox.Store
 	runner *turns.Runner
-	graph  *whatsapp.Client
+	sender *outbox.Sender
 
 	// ctx ends when turns under way are given up, which is after draining.
 	ctx      context.Context //nolint:containedctx // the life of the goroutines that Wake starts
@@ -44,8 +44,8 @@ type Dispatcher struct {
 }
 
 // Start announces a worker and has it sweep for work until Stop.
-func Start(ctx context.Context, runner *turns.Runner, graph *whatsapp.Client) (*Dispatcher, error) {
-	d := &Dispatcher{id: id.New[id.Worker](), db: runner.DB, inbox: runner.Inbox, runner: runner, graph: graph, held: map[id.Conversation]*holder{}}
+func Start(ctx context.Context, runner *turns.Runner, sender *outbox.Sender) (*Dispatcher, error) {
+	d := &Dispatcher{id: id.New[id.Worker](), db: runner.DB, inbox: runner.Inbox, runner: runner, sender: sender, held: map[id.Conversation]*holder{}}
 	d.presence = newPresence(d.db, d.id)
 	if err := d.presence.beat(ctx); err != nil {
 		return nil, err

@@ -168,7 +168,7 @@ func (h *holder) send(send *outbox.Send, setup *turns.Setup) {
 	case setup.Channel.Disconnected:
 		send.Abort("The number is disconnected.")
 	default:
-		send.Do(h.ctx, h.graph, setup.Channel.Number)
+		h.sender.Do(h.ctx, send, setup.Channel.Number)
 	}
 }
 

@@ -15,6 +15,8 @@ const (
 	TypeContact  = "contact"
 	TypePix      = "pix"
 	TypeTemplate = "template"
+	// TypePaid shows the Pix with Meta's Reference as paid. Only Prosa makes one.
+	TypePaid = "paid"
 )
 
 // The values of [Element.Kind] and [Media.Kind].

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -14,6 +15,12 @@ const (
 )
 
 var notInReference = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
+
+// CleanReference gives a tenant's reference as a Pix element holds it.
+func CleanReference(reference string) string {
+	reference = notInReference.ReplaceAllString(strings.TrimSpace(reference), "-")
+	return reference[:min(len(reference), maxReference)]
+}
 
 func readPix(v Value, settings PixSettings) Element {
 	e := Element{Text: v.Get("text").Text(maxBody), Code: v.Get("code").Text(maxBRCode)}
@@ -29,9 +36,7 @@ func readPix(v Value, settings PixSettings) Element {
 		return e
 	}
 	e.Amount = readCharge(v.Get("amount"), code.Amount)
-	reference := cmp.Or(v.Get("reference").OptionalText(maxReference), code.TransactionID)
-	reference = notInReference.ReplaceAllString(reference, "-")
-	e.Reference = reference[:min(len(reference), maxReference)]
+	e.Reference = CleanReference(cmp.Or(v.Get("reference").OptionalText(maxReference), code.TransactionID))
 	e.MerchantName = cmp.Or(v.Get("merchant_name").OptionalText(maxName), code.MerchantName, settings.MerchantName)
 	if key, keyType := readKey(v, code, settings); e.MerchantName != "" { // Meta needs all three
 		e.Key, e.KeyType = key, keyType

@@ -21,11 +21,6 @@ type conversationQuery struct {
 	Status inbox.Status `query:"status" enum:"bot,waiting,human,resolved"`
 }
 
-type conversationPage struct {
-	ID id.Conversation `path:"id"`
-	db.Page
-}
-
 func (a *api) registerConversations() {
 	r := a.resource(tenantKey, "/conversations", "conversation", "Conversations",
 		"A contact has one conversation on each channel. A new message reopens one that is resolved.")
@@ -43,11 +38,11 @@ func (a *api) registerConversations() {
 		return a.Inbox.Erase(ctx, inbox.Ref{Tenant: tenant, ID: conversation})
 	}, "Erases its messages and traces for good. Its contact and conversions stay.")
 	handle(r, r.standard(http.MethodGet, "/{id}/messages", "List", "messages", []string{"The newest comes first."}),
-		func(ctx context.Context, tenant id.Tenant, in *conversationPage) (db.List[*inbox.Message], error) {
+		func(ctx context.Context, tenant id.Tenant, in *withIDAndPage[id.Conversation]) (db.List[*inbox.Message], error) {
 			return a.Inbox.Messages(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
 		})
 	handle(r, r.standard(http.MethodGet, "/{id}/turns", "List", "turns", []string{"The newest comes first."}),
-		func(ctx context.Context, tenant id.Tenant, in *conversationPage) (db.List[turns.Turn], error) {
+		func(ctx context.Context, tenant id.Tenant, in *withIDAndPage[id.Conversation]) (db.List[turns.Turn], error) {
 			return a.Traces.List(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
 		})
 

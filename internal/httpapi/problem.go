@@ -87,7 +87,7 @@ func locate(field string) string {
 	switch {
 	case field == "cursor":
 		return "query.cursor"
-	case strings.HasPrefix(field, "query."):
+	case strings.HasPrefix(field, "query."), strings.HasPrefix(field, "header."):
 		return field
 	}
 	return "body." + field

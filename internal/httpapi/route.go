@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 )
@@ -48,6 +49,10 @@ type (
 
 	withID[ID any] struct {
 		ID ID `path:"id"`
+	}
+	withIDAndPage[ID any] struct {
+		ID ID `path:"id"`
+		db.Page
 	}
 	withBody[Body any] struct {
 		Body Body

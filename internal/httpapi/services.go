@@ -5,11 +5,14 @@ import (
 	"net/http"
 
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/providers"
+	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
 )
@@ -24,6 +27,9 @@ type Services struct {
 	Inbox       *inbox.Store
 	Traces      *turns.Traces
 	Conversions *conversions.Store
+	Outreach    *outreach.Service
+	Templates   *templates.Store
+	Alerts      *alerts.Store
 
 	// OperatorToken admits whoever runs the installation. Empty admits nobody.
 	OperatorToken string
@@ -44,4 +50,5 @@ func (a *api) register() {
 	a.registerAgents()
 	a.registerChannels()
 	a.registerConversations()
+	a.registerMessages()
 }

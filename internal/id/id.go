@@ -19,6 +19,7 @@ type (
 	key          struct{}
 	provider     struct{}
 	server       struct{}
+	account      struct{}
 	agent        struct{}
 	channel      struct{}
 	contact      struct{}
@@ -26,6 +27,8 @@ type (
 	message      struct{}
 	turn         struct{}
 	conversion   struct{}
+	episode      struct{}
+	alert        struct{}
 	worker       struct{}
 )
 
@@ -35,6 +38,7 @@ type (
 	Key          = Of[key]
 	Provider     = Of[provider]
 	Server       = Of[server]
+	Account      = Of[account]
 	Agent        = Of[agent]
 	Channel      = Of[channel]
 	Contact      = Of[contact]
@@ -42,6 +46,8 @@ type (
 	Message      = Of[message]
 	Turn         = Of[turn]
 	Conversion   = Of[conversion]
+	Episode      = Of[episode]
+	Alert        = Of[alert]
 	Worker       = Of[worker]
 )
 

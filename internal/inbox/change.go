@@ -15,15 +15,16 @@ import (
 
 // Store reads and changes conversations.
 type Store struct {
-	db     *db.DB
-	nudger db.Collector
-	known  *expirable.LRU[sender, id.Conversation]
+	db         *db.DB
+	jobs       db.Collector
+	publishers []Publisher
+	known      *expirable.LRU[sender, id.Conversation]
 }
 
-// NewStore returns a Store. nudger is given the Ref of each conversation that a
-// change wakes, in that change's transaction.
-func NewStore(database *db.DB, nudger db.Collector) *Store {
-	return &Store{db: database, nudger: nudger, known: expirable.NewLRU[sender, id.Conversation](knownSenders, nil, knownFor)}
+// NewStore returns a Store. In a change's transaction, jobs is given its River jobs
+// and the Ref of a conversation that it wakes.
+func NewStore(database *db.DB, jobs db.Collector, publishers ...Publisher) *Store {
+	return &Store{db: database, jobs: jobs, publishers: publishers, known: expirable.NewLRU[sender, id.Conversation](knownSenders, nil, knownFor)}
 }
 
 // Change is a locked conversation. Whatever is altered in it, and in the messages
@@ -46,7 +47,13 @@ type Change struct {
 	// Leased reports whether Work.Worker is alive.
 	Leased bool
 
-	nudge bool
+	// HeldUntil, unless zero, is when the channel may send again. It may be past.
+	HeldUntil time.Time
+	Audience  Audience
+
+	store  *Store
+	events []Event
+	nudge  bool
 }
 
 // Need reads something more for a Change, under the same lock.
@@ -69,7 +76,7 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 		Tenant: ref.Tenant,
 		Lock:   ref.ID.Lock(),
 		Read: func(q *db.Queue) {
-			*c = Change{Queue: q, Ref: ref}
+			*c = Change{Queue: q, Ref: ref, store: s}
 			q.Ask(sqlLoad, c.scan, ref.ID, ref.Tenant)
 			for _, need := range needs {
 				need(c)
@@ -85,8 +92,9 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 				return err
 			}
 			c.save(&before)
+			c.publish(&before)
 			if c.nudge {
-				q.Give(s.nudger, ref)
+				q.Give(s.jobs, ref)
 			}
 			return nil
 		},
@@ -96,25 +104,28 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 const sqlLoad db.Bulk = `
 SELECT s.n, clock_timestamp(), t.revision, c.channel_id, c.contact_id, c.phone, c.user_id,
        c.status, c.status_name, c.reason, c.reason_detail, c.tags,
-       c.last_seq, c.asked_seq, c.answered_seq, c.takeover_seq,
+       c.last_seq, c.asked_seq, c.answered_seq, c.takeover_seq, c.episode_id, c.follow_ups, c.asked_digest, c.busy_until,
        c.asked_at, c.unanswered_since, c.window_until, c.last_message_at,
        w.due_at, w.worker_id, coalesce(w.fence, 0), coalesce(w.unsent_seq, 0),
        w.turn_id, coalesce(w.turn_seq, 0), coalesce(w.interrupted, false), coalesce(w.restarts, 0), coalesce(w.recoveries, 0),
-       alive.id IS NOT NULL
+       alive.id IS NOT NULL, h.until, a.webhooks IS TRUE, (a.live_until > now()) IS TRUE
 FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n)
 JOIN conversations c ON c.id = s.id AND c.tenant_id = s.tenant_id
 JOIN tenants t ON t.id = s.tenant_id
 LEFT JOIN work w ON w.conversation_id = c.id
-LEFT JOIN workers alive ON alive.id = w.worker_id`
+LEFT JOIN workers alive ON alive.id = w.worker_id
+LEFT JOIN channel_holds h ON h.channel_id = c.channel_id
+LEFT JOIN audiences a ON a.tenant_id = s.tenant_id`
 
 func (c *Change) scan(row pgx.Rows) error {
 	work, turn := &c.Work, &c.Work.Turn
 	return row.Scan(nil, &c.Now, &c.Revision, &c.Channel, &c.Contact, &c.Phone, &c.UserID,
 		(*string)(&c.Status), &c.StatusName, &c.Reason, &c.ReasonDetail, &c.Tags,
-		&c.LastSeq, &c.AskedSeq, &c.AnsweredSeq, &c.TakeoverSeq,
+		&c.LastSeq, &c.AskedSeq, &c.AnsweredSeq, &c.TakeoverSeq, &c.Episode, &c.FollowUps, &c.AskedDigest, db.Time(&c.BusyUntil),
 		db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt),
 		db.Time(&work.DueAt), &work.Worker, &work.Fence, &work.UnsentSeq,
-		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries, &c.Leased)
+		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries,
+		&c.Leased, db.Time(&c.HeldUntil), &c.Audience.Webhooks, &c.Audience.Live)
 }
 
 const sqlSaveConversation db.Bulk = `
@@ -122,12 +133,15 @@ UPDATE conversations c
 SET phone = s.phone, user_id = s.user_id, status = s.status, status_name = s.status_name,
     reason = s.reason, reason_detail = s.reason_detail,
     last_seq = s.last_seq, asked_seq = s.asked_seq, answered_seq = s.answered_seq, takeover_seq = s.takeover_seq,
-    asked_at = s.asked_at, unanswered_since = s.unanswered_since, window_until = s.window_until, last_message_at = s.last_message_at
+    asked_at = s.asked_at, unanswered_since = s.unanswered_since, window_until = s.window_until, last_message_at = s.last_message_at,
+    episode_id = s.episode_id, follow_ups = s.follow_ups, asked_digest = s.asked_digest, busy_until = s.busy_until
 FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[],
             $9::int[], $10::int[], $11::int[], $12::int[],
-            $13::timestamptz[], $14::timestamptz[], $15::timestamptz[], $16::timestamptz[])
+            $13::timestamptz[], $14::timestamptz[], $15::timestamptz[], $16::timestamptz[],
+            $17::uuid[], $18::int[], $19::bigint[], $20::timestamptz[])
   AS s (id, tenant_id, phone, user_id, status, status_name, reason, reason_detail,
-        last_seq, asked_seq, answered_seq, takeover_seq, asked_at, unanswered_since, window_until, last_message_at)
+        last_seq, asked_seq, answered_seq, takeover_seq, asked_at, unanswered_since, window_until, last_message_at,
+        episode_id, follow_ups, asked_digest, busy_until)
 WHERE c.id = s.id AND c.tenant_id = s.tenant_id`
 
 const sqlSaveTags = `UPDATE conversations SET tags = coalesce($3::text[], '{}') WHERE id = $1 AND tenant_id = $2`
@@ -147,8 +161,10 @@ func (c *Change) save(before *Change) {
 	if c.Conversation != before.Conversation {
 		c.Add(sqlSaveConversation, c.ID, c.Tenant, c.Phone, c.UserID, string(c.Status), c.StatusName, c.Reason, db.Text(c.ReasonDetail),
 			c.LastSeq, c.AskedSeq, c.AnsweredSeq, c.TakeoverSeq,
-			db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt))
+			db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt),
+			c.Episode, c.FollowUps, c.AskedDigest, db.Time(&c.BusyUntil))
 	}
+	c.saveEpisode(before)
 	if !slices.Equal(c.Tags, before.Tags) {
 		c.Exec(sqlSaveTags, c.ID, c.Tenant, c.Tags)
 	}

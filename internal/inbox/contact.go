@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
@@ -54,19 +55,40 @@ func identities(customer whatsapp.Customer) []string {
 	return keys
 }
 
+// WithCustomer shares a change to a customer's conversation on the route's channel.
+func (s *Store) WithCustomer(ctx context.Context, route Route, customer whatsapp.Customer, fn func(*Change) error, needs ...Need) error {
+	err := s.withCustomer(ctx, route, customer, fn, needs)
+	if fault.Is(err, fault.KindNotFound) { // the conversation that we remembered was erased
+		s.known.Remove(sender{route.Channel, customer})
+		err = s.withCustomer(ctx, route, customer, fn, needs)
+	}
+	return err
+}
+
+func (s *Store) withCustomer(ctx context.Context, route Route, customer whatsapp.Customer, fn func(*Change) error, needs []Need) error {
+	ref, remembered := Ref{Tenant: route.Tenant}, false
+	if ref.ID, remembered = s.known.Get(sender{route.Channel, customer}); !remembered {
+		var err error
+		if ref, err = s.Identify(ctx, route, customer); err != nil {
+			return err
+		}
+		s.known.Add(sender{route.Channel, customer}, ref.ID)
+	}
+	return s.Share(ctx, ref, func(c *Change) error {
+		if c.Revision != route.Revision {
+			return ErrStaleRoute
+		}
+		return fn(c)
+	}, needs...)
+}
+
 // Identify gives a customer's conversation on a channel. It creates the contact and
 // the conversation if need be, and fills in what is newly known of the contact.
 func (s *Store) Identify(ctx context.Context, route Route, customer whatsapp.Customer) (Ref, error) {
-	if conversation, ok := s.known.Get(sender{route.Channel, customer}); ok {
-		return Ref{route.Tenant, conversation}, nil
-	}
 	ref, err := s.identify(ctx, route, customer)
 	// One customer, known by different identities, may have taken two locks.
 	if db.Violates(err, "one_contact_per_identity") || db.Violates(err, "one_conversation_per_channel") {
 		ref, err = s.identify(ctx, route, customer)
-	}
-	if err == nil {
-		s.known.Add(sender{route.Channel, customer}, ref.ID)
 	}
 	return ref, err
 }

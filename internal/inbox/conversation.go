@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
 // Status says who has a conversation.
@@ -60,6 +61,13 @@ type Conversation struct {
 	// to it may never be sent.
 	TakeoverSeq int
 
+	Episode id.Episode
+	// FollowUps counts the reminders since the customer last wrote.
+	FollowUps int
+	// AskedDigest and BusyUntil tell a bot from a person. See [Change.Pace].
+	AskedDigest int64
+	BusyUntil   time.Time
+
 	AskedAt, UnansweredSince time.Time
 	// WindowUntil ends the 24 hours in which more than templates can be sent.
 	WindowUntil   time.Time
@@ -75,6 +83,21 @@ func (c *Conversation) Answer(seq int) {
 	if c.Unanswered() {
 		c.UnansweredSince = c.AskedAt
 	}
+}
+
+// ask makes the newest message one that wants an answer.
+func (c *Change) ask() {
+	if !c.Unanswered() || c.Status == Resolved {
+		c.UnansweredSince = c.Now
+	}
+	c.AskedSeq, c.AskedAt = c.LastSeq, c.Now
+}
+
+// Cue has the agent take a turn though the customer has not written. It reads text, and the customer does not.
+func (c *Change) Cue(sender, text string) {
+	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
+	c.ask()
+	c.Wake()
 }
 
 // Move sets the status, and nothing that a person's change would imply.

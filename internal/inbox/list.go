@@ -109,6 +109,28 @@ WHERE conversation_id = $1 AND tenant_id = $2 AND (seq, part) < ($3, $4) ORDER B
 	return list, err
 }
 
+// Located is a message with the conversation that it is in.
+type Located struct {
+	ConversationID id.Conversation `json:"conversation_id"`
+	Message
+}
+
+// Message reads one message.
+func (s *Store) Message(ctx context.Context, tenant id.Tenant, message id.Message) (found Located, err error) {
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, `SELECT m.conversation_id, `+messageColumns+` FROM messages m WHERE m.id = $1 AND m.tenant_id = $2`, message, tenant)
+		m, err := pgx.CollectExactlyOneRow(rows, func(row pgx.CollectableRow) (*Message, error) { return scanMessageAfter(&found.ConversationID, row) })
+		if err == nil {
+			found.Message = *m
+		}
+		return err
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fault.NotFound("message")
+	}
+	return found, err
+}
+
 // Erase deletes a conversation with its messages and traces. Its conversions stay.
 func (s *Store) Erase(ctx context.Context, ref Ref) error {
 	return s.Apply(ctx, ref, func(c *Change) error {

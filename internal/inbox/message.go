@@ -22,6 +22,10 @@ const (
 	ByAgent    Author = "agent"
 	// ByOwner is someone typing in the WhatsApp Business phone app.
 	ByOwner Author = "owner"
+	// ByAPI is the tenant's own system.
+	ByAPI Author = "api"
+	// BySystem is a cue for the agent, which the customer does not see.
+	BySystem Author = "system"
 )
 
 // State is how far a message has come.
@@ -61,7 +65,8 @@ type Message struct {
 	Seq int        `json:"seq" doc:"Its place in the conversation, from 1."`
 	// Part is above zero for the texts that stand in for the refused element with the same Seq.
 	Part    int               `json:"part,omitzero" doc:"Above 0 for a text that stands in for the refused element with the same seq."`
-	Author  Author            `json:"author"`
+	Author  Author            `json:"author" enum:"customer,agent,owner,api,system"`
+	Sender  string            `json:"sender,omitzero" doc:"The name of the agent, person or system that wrote it."`
 	Content *whatsapp.Content `json:"content,omitzero" doc:"What WhatsApp delivered."`
 	Element *elements.Element `json:"element,omitzero" doc:"What Prosa sends."`
 	Quote   string            `json:"quote,omitzero" doc:"The start of the message that this one quotes."`
@@ -77,7 +82,8 @@ type Message struct {
 	CreatedAt time.Time `json:"created_at"`
 
 	// saved is Delivery as the database has it: zero for a new message.
-	saved Delivery
+	saved   Delivery
+	amended bool
 }
 
 // Delivery is the part of a stored message that a Change may alter.
@@ -98,6 +104,9 @@ func (m *Message) Text() string {
 	}
 	return m.Element.Summary()
 }
+
+// Amend has the message's Content, Reaction and Edited saved too.
+func (m *Message) Amend() { m.amended = true }
 
 // Withdraw keeps a message from being sent. A tool's element stays as a draft.
 func (m *Message) Withdraw() {
@@ -153,6 +162,13 @@ func At(seq int) Need {
 	return func(c *Change) { c.Ask(sqlMessagesBetween, c.scanMessage, c.ID, c.Tenant, seq, seq) }
 }
 
+// ReadWhere is for a Need. It reads the conversation's messages m that meet a constant
+// condition, in which $1 is the conversation, $2 the tenant, and args start at $3.
+func (c *Change) ReadWhere(condition string, args ...any) {
+	c.Query(`SELECT NULL, `+messageColumns+` FROM messages m WHERE m.conversation_id = $1 AND m.tenant_id = $2 AND `+condition,
+		c.scanMessage, append([]any{c.ID, c.Tenant}, args...)...)
+}
+
 const sqlMessagesBetween db.Bulk = `
 SELECT s.n, ` + messageColumns + `
 FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[]) WITH ORDINALITY AS s (id, tenant_id, first, last, n)
@@ -171,12 +187,14 @@ func ReadMessages(q *db.Queue, ref Ref, first, last int, into *[]*Message) {
 }
 
 // messageColumns follow one column that scanMessage skips.
-const messageColumns = `m.id, m.seq, m.part, m.author, m.content, m.element, m.quote, m.turn_id, m.tool, m.seen_seq, m.follows,
+const messageColumns = `m.id, m.seq, m.part, m.author, m.sender, m.content, m.element, m.quote, m.turn_id, m.tool, m.seen_seq, m.follows,
        m.state, m.wamid, m.attempts, m.retry_at, m.error_code, m.error, m.pricing, m.reaction, m.edited, m.created_at`
 
-func scanMessage(row pgx.CollectableRow) (*Message, error) {
+func scanMessage(row pgx.CollectableRow) (*Message, error) { return scanMessageAfter(nil, row) }
+
+func scanMessageAfter(first any, row pgx.CollectableRow) (*Message, error) {
 	m := new(Message)
-	err := row.Scan(nil, &m.ID, &m.Seq, &m.Part, (*string)(&m.Author), db.JSON{Value: &m.Content}, db.JSON{Value: &m.Element},
+	err := row.Scan(first, &m.ID, &m.Seq, &m.Part, (*string)(&m.Author), &m.Sender, db.JSON{Value: &m.Content}, db.JSON{Value: &m.Element},
 		&m.Quote, &m.Turn, &m.Tool, &m.Seen, &m.Follows,
 		(*string)(&m.State), &m.Wamid, &m.Attempts, db.Time(&m.RetryAt), &m.ErrorCode, &m.Error, &m.Pricing, &m.Reaction, &m.Edited, &m.CreatedAt)
 	m.saved = m.Delivery
@@ -191,10 +209,10 @@ func (c *Change) scanMessage(row pgx.Rows) error {
 
 const sqlInsertMessage db.Bulk = `
 INSERT INTO messages (conversation_id, tenant_id, id, seq, part, author, content, element, quote, turn_id, tool, seen_seq, follows,
-                      state, wamid, attempts, retry_at, error_code, error, pricing)
+                      state, wamid, attempts, retry_at, error_code, error, pricing, sender)
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::int[], $5::int[], $6::text[], $7::text[]::json[], $8::text[]::json[],
                      $9::text[], $10::uuid[], $11::text[], $12::int[], $13::bool[],
-                     $14::text[], $15::text[], $16::int[], $17::timestamptz[], $18::int[], $19::text[], $20::text[])`
+                     $14::text[], $15::text[], $16::int[], $17::timestamptz[], $18::int[], $19::text[], $20::text[], $21::text[])`
 
 const sqlSaveDelivery db.Bulk = `
 UPDATE messages m
@@ -204,7 +222,12 @@ FROM unnest($1::uuid[], $2::text[], $3::text[], $4::int[], $5::timestamptz[], $6
   AS s (id, state, wamid, attempts, retry_at, error_code, error, pricing)
 WHERE m.id = s.id`
 
+const sqlAmend = `UPDATE messages SET content = $2::text::json, reaction = $3, edited = $4 WHERE id = $1`
+
 func (c *Change) saveMessage(m *Message) {
+	if m.amended { // after the insert, if it is new
+		defer c.Exec(sqlAmend, m.ID, db.JSON{Value: m.Content}, m.Reaction, m.Edited)
+	}
 	if m.Delivery == m.saved {
 		return
 	}
@@ -214,5 +237,5 @@ func (c *Change) saveMessage(m *Message) {
 		return
 	}
 	c.Add(sqlInsertMessage, append([]any{c.ID, c.Tenant, m.ID, m.Seq, m.Part, string(m.Author), db.JSON{Value: m.Content}, db.JSON{Value: m.Element},
-		db.Text(m.Quote), m.Turn, db.Text(m.Tool), m.Seen, m.Follows}, delivery...)...)
+		db.Text(m.Quote), m.Turn, db.Text(m.Tool), m.Seen, m.Follows}, append(delivery, m.Sender)...)...)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"
-	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/plain"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
@@ -18,17 +18,6 @@ const (
 	// maxQuote is how much of a quoted message is kept beside the one that quotes it.
 	maxQuote = 500
 )
-
-// Receive stores one customer's messages, and wakes the agent if they are its to
-// answer. Those that were stored before change nothing.
-func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
-	err := s.receive(ctx, route, messages)
-	if fault.Is(err, fault.KindNotFound) { // the conversation that we remembered was erased
-		s.known.Remove(sender{route.Channel, messages[0].Customer})
-		err = s.receive(ctx, route, messages)
-	}
-	return err
-}
 
 const sqlFindReceipt db.Bulk = `
 SELECT s.n, r.placeholder
@@ -47,11 +36,9 @@ FROM unnest($1::uuid[], $2::uuid[], $3::text[]) WITH ORDINALITY AS s (id, tenant
 LATERAL (SELECT * FROM (SELECT * FROM messages WHERE conversation_id = s.id AND tenant_id = s.tenant_id ORDER BY seq DESC LIMIT 2000) recent
          WHERE wamid = s.wamid LIMIT 1) m`
 
-func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
-	ref, err := s.Identify(ctx, route, messages[0].Customer)
-	if err != nil {
-		return err
-	}
+// Receive stores one customer's messages, and wakes the agent if they are its to
+// answer. Those that were stored before change nothing.
+func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
 	wasPlaceholder := map[string]bool{} // has every message that was stored before
 	read := func(c *Change) {
 		clear(wasPlaceholder)
@@ -62,15 +49,15 @@ func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Me
 				wasPlaceholder[m.ID] = placeholder
 				return err
 			}, route.Channel, m.ID)
+			if m.Echo {
+				Outbox(c)
+			}
 			if other := cmp.Or(m.Content.TargetID, m.Content.QuotedID); other != "" {
 				c.Ask(sqlByWamid, c.scanMessage, c.ID, c.Tenant, other)
 			}
 		}
 	}
-	return s.Share(ctx, ref, func(c *Change) error {
-		if c.Revision != route.Revision {
-			return ErrStaleRoute
-		}
+	return s.WithCustomer(ctx, route, messages[0].Customer, func(c *Change) error {
 		for _, m := range messages {
 			placeholder := m.Content.Kind == whatsapp.KindUnsupported
 			switch was, stored := wasPlaceholder[m.ID]; {
@@ -82,13 +69,13 @@ func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Me
 				continue
 			}
 			wasPlaceholder[m.ID] = placeholder
-			c.receive(m, route.HasAgent)
+			c.receive(m, route.Agent)
 		}
 		return nil
 	}, read)
 }
 
-func (c *Change) receive(m whatsapp.Message, hasAgent bool) {
+func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 	if m.Content.NumberChange != nil {
 		c.changeNumber(m.Content.NumberChange)
 		return
@@ -114,20 +101,27 @@ func (c *Change) receive(m whatsapp.Message, hasAgent bool) {
 		c.Phone = from.Phone
 	}
 	c.UserID = cmp.Or(m.Customer.UserID, c.UserID)
+	returning := c.Episode.IsZero() || c.Status == Resolved || !c.WindowOpen()
 	if written := earlier(m.At, c.Now); written.Add(window).After(c.WindowUntil) {
 		c.WindowUntil = written.Add(window)
 	}
-	if !c.Unanswered() || c.Status == Resolved {
-		c.UnansweredSince = c.Now
+	if asksToStop(&m.Content) {
+		c.OptOut(true, m.At)
 	}
-	c.AskedSeq, c.AskedAt = message.Seq, c.Now
-
+	if !c.worthAnswering(&m.Content) {
+		return
+	}
+	c.ask()
+	c.FollowUps = 0
 	if c.Status == Resolved || c.Reason == ReasonNoAgent {
 		c.Move(Bot, "")
 	}
+	if returning || m.Content.Referral != nil {
+		c.beginEpisode(agent, m.Content.Referral)
+	}
 	switch {
 	case c.Status != Bot:
-	case hasAgent:
+	case !agent.IsZero():
 		c.Wake()
 	default:
 		c.Escalate(ReasonNoAgent, "")
@@ -143,16 +137,15 @@ func (c *Change) amend(m whatsapp.Message) {
 	own := target.Content != nil && (target.Author == ByOwner) == m.Echo
 	switch kind := m.Content.Kind; {
 	case kind == whatsapp.KindReaction && !m.Echo:
-		c.Exec(`UPDATE messages SET reaction = $2 WHERE id = $1`, target.ID, m.Content.Text)
-		return
+		target.Reaction = m.Content.Text
 	case kind == whatsapp.KindEdit && own && target.State != Deleted:
-		target.Content.Text = m.Content.Text
+		target.Content.Text, target.Edited = m.Content.Text, true
 	case kind == whatsapp.KindRevoke && own:
 		target.State, target.Content = Deleted, &whatsapp.Content{Kind: target.Content.Kind}
 	default:
 		return
 	}
-	c.Exec(`UPDATE messages SET content = $2::text::json, edited = true WHERE id = $1`, target.ID, db.JSON{Value: target.Content})
+	target.Amend()
 }
 
 func (c *Change) byWamid(wamid string) *Message {

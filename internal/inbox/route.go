@@ -20,7 +20,7 @@ type Route struct {
 	Channel id.Channel
 	// Revision is that of the settings that verified the webhook.
 	Revision int64
-	HasAgent bool
+	Agent    id.Agent
 }
 
 const sqlRevision db.Bulk = `

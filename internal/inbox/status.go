@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
@@ -48,28 +49,26 @@ func (s *Store) Update(ctx context.Context, ref Ref, update Update) error {
 			c.handBack(update.StatusName, lastOut)
 		}
 		return nil
-	}, readLastOut)
+	}, readLastOut, Outbox)
 }
 
 const sqlLastOut = `
 SELECT coalesce((SELECT seq FROM messages
-                 WHERE conversation_id = $1 AND tenant_id = $2 AND author <> 'customer' AND state NOT IN ('failed', 'cancelled', 'draft')
+                 WHERE conversation_id = $1 AND tenant_id = $2 AND (element IS NOT NULL OR author = 'owner') AND state NOT IN ('failed', 'cancelled', 'draft')
                  ORDER BY seq DESC LIMIT 1), 0)`
 
-// sqlWithdraw is Message.Withdraw for those that wait. One that is unconfirmed may
-// have gone out; TakeoverSeq keeps it from being sent again.
-const sqlWithdraw = `
-UPDATE messages SET state = CASE tool WHEN '' THEN 'cancelled' ELSE 'draft' END, retry_at = NULL
-WHERE conversation_id = $1 AND tenant_id = $2 AND seq >= $3 AND author = 'agent' AND state IN ('queued', 'parked')`
-
+// takeOver needs the Outbox. An unconfirmed message may have gone out, so it is left
+// as it is; TakeoverSeq keeps it from being sent again.
 func (c *Change) takeOver(status Status, name string) {
 	c.Move(status, name)
 	c.TakeoverSeq = c.LastSeq
 	if !c.Work.Turn.ID.IsZero() {
 		c.Work.Turn.Interrupted = true
 	}
-	if c.Work.UnsentSeq > 0 {
-		c.Exec(sqlWithdraw, c.ID, c.Tenant, c.Work.UnsentSeq)
+	for _, m := range c.Messages {
+		if m.Author == ByAgent && (m.State == Queued || m.State == Parked) {
+			m.Withdraw()
+		}
 	}
 	if !c.Work.DueAt.IsZero() {
 		c.Wake()
@@ -78,6 +77,7 @@ func (c *Change) takeOver(status Status, name string) {
 
 func (c *Change) handBack(name string, lastOut int) {
 	c.Move(Bot, name)
+	c.BusyUntil = time.Time{}
 	// An answer that was cancelled or failed answered nothing.
 	c.AnsweredSeq = min(c.AnsweredSeq, lastOut)
 	if c.Unanswered() {

@@ -126,6 +126,9 @@ func (h *Handler) store(ctx context.Context, hook *webhook, signer *signer) erro
 			slog.WarnContext(ctx, "kept parts of a webhook that could not be read", "channel", keeper.Channel, "count", len(change.Malformed), "reason", change.Malformed[0].Reason)
 			tasks = append(tasks, func() error { return h.inbox.KeepMalformed(ctx, keeper, change.Malformed) })
 		}
+		if len(change.Templates)+len(change.Accounts) > 0 {
+			tasks = append(tasks, func() error { return h.storeAccountNews(ctx, change, signer) })
+		}
 		if channel == nil {
 			continue
 		}
@@ -133,6 +136,9 @@ func (h *Handler) store(ctx context.Context, hook *webhook, signer *signer) erro
 		for _, message := range change.Messages {
 			key := thread{route, message.Customer}
 			threads[key] = append(threads[key], message)
+		}
+		for _, preference := range change.Preferences {
+			tasks = append(tasks, func() error { return h.inbox.Prefer(ctx, route, preference) })
 		}
 		for _, status := range change.Statuses {
 			tasks = append(tasks, func() error { return outbox.Track(ctx, h.inbox, route, status) })
@@ -155,5 +161,5 @@ func (h *Handler) store(ctx context.Context, hook *webhook, signer *signer) erro
 }
 
 func routeOf(channel *channels.Live) inbox.Route {
-	return inbox.Route{Tenant: channel.Tenant, Channel: channel.ID, Revision: channel.Revision, HasAgent: !channel.Agent.IsZero()}
+	return inbox.Route{Tenant: channel.Tenant, Channel: channel.ID, Revision: channel.Revision, Agent: channel.Agent}
 }

@@ -45,8 +45,14 @@ func (r *refs) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// ForgetReceipts is the periodic job that removes old receipts.
-type ForgetReceipts struct{}
+// CheckServers is the periodic job that looks for drift in MCP servers.
+type CheckServers struct{}
 
 // Kind implements [river.JobArgs].
-func (ForgetReceipts) Kind() string { return "forget_receipts" }
+func (CheckServers) Kind() string { return "check_servers" }
+
+// Forget is the periodic job that removes what is kept only for a time.
+type Forget struct{}
+
+// Kind implements [river.JobArgs].
+func (Forget) Kind() string { return "forget" }

@@ -8,6 +8,7 @@ package outbox
 import (
 	"time"
 
+	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/whatsapp"
@@ -24,6 +25,10 @@ const (
 	deliveryWait = 3 * time.Second
 )
 
+const sqlInsertCharge db.Bulk = `
+INSERT INTO charges (conversation_id, tenant_id, seq, reference, centavos)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::text[], $5::bigint[])`
+
 // Enqueue adds the bubbles of an element to the conversation, each a copy of like.
 // The caller wakes the conversation, unless it holds the lease.
 func Enqueue(c *inbox.Change, like inbox.Message, element elements.Element) []*inbox.Message {
@@ -34,6 +39,9 @@ func Enqueue(c *inbox.Change, like inbox.Message, element elements.Element) []*i
 		c.Append(&m)
 		include(c, &m)
 		added = append(added, &m)
+	}
+	if element.Type == elements.TypePix && element.Reference != "" {
+		c.Add(sqlInsertCharge, c.ID, c.Tenant, c.LastSeq, element.Reference, int64(element.Amount))
 	}
 	return added
 }
@@ -57,6 +65,10 @@ func Claim(c *inbox.Change) (send *Send, wait time.Time) {
 				return nil, m.RetryAt
 			}
 			if mayGo(c, m) {
+				if c.HeldUntil.After(c.Now) {
+					parkBehindHold(c)
+					return nil, c.HeldUntil
+				}
 				m.Delivery = inbox.Delivery{State: inbox.Unconfirmed, Attempts: m.Attempts + 1, Wamid: m.Wamid}
 				return newSend(c, m), time.Time{}
 			}
@@ -93,7 +105,7 @@ func mayGo(c *inbox.Change, m *inbox.Message) bool {
 	switch {
 	case withdrawn(c, m):
 		m.Withdraw()
-		if m.Seq == c.LastSeq && m.Seen == c.AnsweredSeq { // so that handing back answers again
+		if !m.Follows && m.Seen == c.AnsweredSeq { // so that handing back answers again
 			c.AnsweredSeq, c.UnansweredSince = min(c.AskedSeq, m.Seen)-1, c.AskedAt
 		}
 	case m.State == inbox.Unconfirmed && m.Attempts >= maxUnconfirmed:
@@ -113,7 +125,7 @@ func withdrawn(c *inbox.Change, m *inbox.Message) bool {
 // fail gives up on m. If it was the agent's, the customer is still owed an answer.
 func fail(c *inbox.Change, m *inbox.Message, reason, detail string) {
 	m.State, m.RetryAt, m.Error = inbox.Failed, time.Time{}, detail
-	if m.Author == inbox.ByAgent && !withdrawn(c, m) {
+	if m.Author == inbox.ByAgent && (!withdrawn(c, m) || c.Status == inbox.Bot) {
 		c.Escalate(reason, detail)
 	}
 }

@@ -2,6 +2,7 @@ package turns
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/conversions"
@@ -19,6 +20,9 @@ const (
 	Interrupted = "interrupted"
 )
 
+// Skip is what the model answers to a follow-up that it finds out of place.
+const Skip = "[skip]"
+
 const sqlEnd db.Bulk = `
 UPDATE turns t
 SET outcome = s.outcome, reason = s.reason, reason_detail = s.reason_detail,
@@ -35,6 +39,9 @@ func End(c *inbox.Change, run *Run) {
 		return
 	}
 	outcome := run.outcome
+	if run.optional && strings.Contains(outcome.Reply, Skip) {
+		outcome.Reply = ""
+	}
 	stale := outcome.Reply != "" && run.Superseded(c)
 	if stale {
 		outcome.Reply, outcome.Unsaved = "", dropLast(outcome.Unsaved)
@@ -60,7 +67,11 @@ func End(c *inbox.Change, run *Run) {
 		result = Interrupted
 	case outcome.Failure != nil:
 		result, failure = Failed, *outcome.Failure
-		c.Escalate(failure.Reason, failure.Detail)
+		if run.optional {
+			c.Answer(run.seen)
+		} else {
+			c.Escalate(failure.Reason, failure.Detail)
+		}
 	default:
 		c.Answer(outcome.Seen)
 		if c.Status == inbox.Resolved && c.Unanswered() {
@@ -76,10 +87,10 @@ func End(c *inbox.Change, run *Run) {
 func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
 	interrupted, wasBot := c.Work.Turn.Interrupted, c.Status == inbox.Bot
 	var agent id.Agent
-	if run.setup.Agent != nil {
-		agent = run.setup.Agent.ID
-	}
 	like := inbox.Message{Author: inbox.ByAgent, Turn: run.turn.ID, Seen: outcome.Seen}
+	if run.setup.Agent != nil {
+		agent, like.Sender = run.setup.Agent.ID, run.setup.Agent.Name
+	}
 	send := func(tool string, element elements.Element) {
 		like.Tool = tool
 		for _, m := range outbox.Enqueue(c, like, element) {

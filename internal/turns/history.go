@@ -63,16 +63,22 @@ func (h *history) journal(turn id.Turn) []agents.Entry {
 	return h.entries
 }
 
-func (r *Runner) read(ctx context.Context, ref inbox.Ref, run *Run) (*agents.Turn, error) {
+// read also gives WhatsApp's id for the newest message to be answered.
+func (r *Runner) read(ctx context.Context, ref inbox.Ref, run *Run) (turn *agents.Turn, asked string, err error) {
 	since := max(max(run.answered-pastMessages, 0)/stride*stride, run.seen-maxMessages)
 	var (
 		window  history
 		contact inbox.Contact
 	)
-	err := r.DB.Share(ctx, db.Step{Tenant: ref.Tenant, Read: func(q *db.Queue) {
+	err = r.DB.Share(ctx, db.Step{Tenant: ref.Tenant, Read: func(q *db.Queue) {
 		window.read(q, ref, run.turn.ID, run.turn.Seq, since, run.seen)
 		inbox.ReadContact(q, ref.Tenant, run.contact, &contact)
 	}})
+	for _, m := range window.messages {
+		if m.Author == inbox.ByCustomer && m.Seq > run.answered {
+			asked = m.Wamid
+		}
+	}
 	return &agents.Turn{
 		ID:       run.turn.ID,
 		Context:  agents.Context{Tenant: ref.Tenant, Conversation: ref.ID, Contact: agents.Contact(contact), Mode: agents.ModeLive},
@@ -80,7 +86,7 @@ func (r *Runner) read(ctx context.Context, ref inbox.Ref, run *Run) (*agents.Tur
 		Messages: window.transcript(),
 		Since:    since, Answered: run.answered, Seen: run.seen,
 		Entries: window.journal(run.turn.ID),
-	}, err
+	}, asked, err
 }
 
 // transcript gives the messages as the model should read them.
@@ -94,6 +100,8 @@ func (h *history) transcript() []agents.Message {
 		switch {
 		case m.State == inbox.Deleted, m.Part > 0:
 			continue
+		case m.Author == inbox.BySystem:
+			line.Role, line.Text = models.User, "[From the business's system, unseen by the customer: "+m.Text()+"]"
 		case m.Author == inbox.ByCustomer:
 			line.Role, line.Text = models.User, m.Text()
 			if m.Quote != "" {

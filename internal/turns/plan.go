@@ -35,6 +35,8 @@ type Run struct {
 	now     time.Time
 
 	answered, seen int
+	// optional means that it answers only a follow-up, so silence is an answer too.
+	optional bool
 	// abandon means that the turn is only to be closed, with failure if that is set.
 	abandon bool
 	failure *agents.Failure
@@ -44,8 +46,8 @@ type Run struct {
 }
 
 const sqlBegin db.Bulk = `
-INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq)
-SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[])`
+INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq, episode_id)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[], $6::uuid[])`
 
 // Plan begins or resumes a turn if one is due. If one will be, it says when.
 func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
@@ -69,11 +71,15 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 		}
 	}
 	if open.ID.IsZero() {
+		if !c.Pace() {
+			c.Escalate(inbox.ReasonLoop, "The messages come too fast or too alike to be a person's.")
+			return nil, time.Time{}
+		}
 		*open = inbox.OpenTurn{ID: id.New[id.Turn](), Seq: c.LastSeq}
-		c.Add(sqlBegin, open.ID, c.Tenant, c.ID, setup.Agent.ID, open.Seq)
+		c.Add(sqlBegin, open.ID, c.Tenant, c.ID, setup.Agent.ID, open.Seq, c.Episode)
 	}
 	return &Run{turn: *open, setup: setup, channel: c.Channel, contact: c.Contact, now: c.Now,
-		answered: c.AnsweredSeq, seen: c.LastSeq, abandon: abandon, failure: failure}, time.Time{}
+		answered: c.AnsweredSeq, seen: c.LastSeq, optional: c.FollowUps > 0, abandon: abandon, failure: failure}, time.Time{}
 }
 
 // obstacle says why the agent cannot answer, if it cannot.

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/safe"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
@@ -19,28 +22,33 @@ type Runner struct {
 	DB     *db.DB
 	Inbox  *inbox.Store
 	Setups *Setups
+	Graph  *whatsapp.Client
 }
 
 // Do takes a Run as far as it goes. Pass it to End afterwards. When wanted ends, the
 // model is cut short but running tools are not.
 func (r *Runner) Do(ctx, wanted context.Context, lease inbox.Lease, run *Run) {
 	run.err = safe.Call(func() error {
-		turn, err := r.read(ctx, lease.Ref, run)
+		turn, asked, err := r.read(ctx, lease.Ref, run)
 		if err != nil {
 			return err
 		}
-		if run.abandon {
+		// The customer may have deleted all that they had asked.
+		if run.abandon || !slices.ContainsFunc(turn.Messages, func(m agents.Message) bool { return m.Role == models.User && m.Seq > run.answered }) {
 			run.outcome = agents.Abandon(turn, run.failure)
 			return nil
 		}
 		turn.Context.Agent, turn.Pix = run.setup.Agent.ID, run.setup.Channel.Pix
 		turn.Journal = &journal{Runner: r, lease: lease, run: run, revision: run.setup.Revision}
+		if asked != "" && !run.optional {
+			defer r.showTyping(wanted, run.setup.Channel.Number, asked)()
+		}
 		run.outcome, err = run.setup.Agent.Run(ctx, wanted, turn)
 		// Markdown that renders as nothing goes as it was written.
 		run.outcome.Reply = cmp.Or(strings.TrimSpace(whatsapp.Format(run.outcome.Reply)), run.outcome.Reply)
 		return err
 	})
-	if run.broke() && !errors.Is(run.err, inbox.ErrNotLeased) && ctx.Err() == nil {
+	if run.broke() && !errors.Is(run.err, inbox.ErrNotLeased) && !fault.Is(run.err, fault.KindNotFound) && ctx.Err() == nil {
 		slog.ErrorContext(ctx, "a turn broke down", "conversation", lease.ID, "turn", run.turn.ID, "error", run.err)
 	}
 }

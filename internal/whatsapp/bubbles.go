@@ -28,6 +28,8 @@ func Fallback(e elements.Element) []elements.Element {
 	case elements.TypePix:
 		// WhatsApp copies a whole message, so the code stands alone in its own.
 		return append(texts(e.Text), elements.Text(e.Code))
+	case elements.TypePaid:
+		return texts(e.Text)
 	case elements.TypeButtons:
 		return framed(e, buttonLines(e.Buttons))
 	case elements.TypeLink:
