@@ -2,6 +2,7 @@ package agents
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,11 +39,12 @@ var contextPaths = []string{
 type Binding struct {
 	ServerID   id.Server                  `json:"server_id"`
 	Name       string                     `json:"name"`
+	AccountID  id.Account                 `json:"account_id,omitzero" doc:"The account of an OAuth server that the tool acts as. Left out, it stays as it was; for a new binding it becomes the first that is signed in."`
 	Fixed      map[string]json.RawMessage `json:"fixed,omitzero" doc:"Parameters that the model neither sees nor fills. Each is a constant, or {\"$context\": path} with one of tenant_id, conversation_id, agent_id, mode, idempotency_key, contact.id, contact.name, contact.phone and contact.fields.<name>."`
 	ReadOnly   *bool                      `json:"read_only,omitzero" doc:"Whether the tool changes nothing. By default, what the server says."`
 	Idempotent *bool                      `json:"idempotent,omitzero" doc:"Whether a call with an unknown outcome may be repeated. By default, what the server says."`
 	ResultKeys *bool                      `json:"result_keys,omitzero" doc:"False makes the tool's results only data. True by default."`
-	Problem    string                     `json:"problem,omitzero" readOnly:"true" doc:"Why the model is not offered this tool since its server was synced."`
+	Problem    string                     `json:"problem,omitzero" readOnly:"true" doc:"Why the tool cannot be called: a sync has changed it, or its account is gone."`
 }
 
 // ContextField reads a fixed value of the form {"$context": "contact.phone"}.
@@ -123,48 +125,83 @@ func checkContextField(schema *toolschema.Schema, name, path string) error {
 type bindingChecker struct {
 	servers *mcpservers.Store
 	tenant  id.Tenant
-	tools   map[id.Server]map[string]*mcpservers.Tool
+	known   map[id.Server]*boundServer
+}
+
+type boundServer struct {
+	oauth    bool
+	accounts []mcpservers.Account
+	tools    map[string]*mcpservers.Tool
 }
 
 func (s *Store) checker(tenant id.Tenant) bindingChecker {
-	return bindingChecker{servers: s.servers, tenant: tenant, tools: map[id.Server]map[string]*mcpservers.Tool{}}
+	return bindingChecker{servers: s.servers, tenant: tenant, known: map[id.Server]*boundServer{}}
+}
+
+func (c bindingChecker) server(ctx context.Context, serverID id.Server) (*boundServer, error) {
+	if c.known[serverID] == nil {
+		server, err := c.servers.Get(ctx, c.tenant, serverID)
+		if fault.Is(err, fault.KindNotFound) {
+			return nil, fault.Invalid("server_id", "%v", err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		c.known[serverID] = &boundServer{
+			oauth: server.Auth.Type == mcpservers.AuthOAuth, accounts: server.Accounts, tools: mcpservers.ByName(server.Tools),
+		}
+	}
+	return c.known[serverID], nil
 }
 
 // check returns a [*fault.Error] for a broken binding; any other error is ours.
 func (c bindingChecker) check(ctx context.Context, b Binding) error {
-	if c.tools[b.ServerID] == nil {
-		server, err := c.servers.Get(ctx, c.tenant, b.ServerID)
-		if fault.Is(err, fault.KindNotFound) {
-			return fault.Invalid("server_id", "%v", err)
-		}
-		if err != nil {
-			return err
-		}
-		c.tools[b.ServerID] = mcpservers.ByName(server.Tools)
+	server, err := c.server(ctx, b.ServerID)
+	switch {
+	case err != nil:
+		return err
+	case server.oauth && b.AccountID.IsZero():
+		return fault.Invalid("account_id", "the server uses OAuth: sign in to it, then save the binding with an account")
+	case !b.AccountID.IsZero() && !slices.ContainsFunc(server.accounts, func(a mcpservers.Account) bool { return a.ID == b.AccountID }):
+		return fault.Invalid("account_id", "the server has no such account; if it was removed, choose another")
 	}
 	var definition *mcpclient.Tool
-	if tool := c.tools[b.ServerID][b.Name]; tool != nil {
+	if tool := server.tools[b.Name]; tool != nil {
 		if tool.Problem != "" {
 			return unusableTool(tool.Problem)
 		}
 		definition = &tool.Tool
 	}
-	_, err := b.Resolve(definition)
+	_, err = b.Resolve(definition)
 	return err
 }
 
+type boundTool struct {
+	server id.Server
+	name   string
+}
+
 // admit refuses bindings that are about to be saved, naming the first at fault.
-func (c bindingChecker) admit(ctx context.Context, bindings []Binding) error {
+// It writes the account into each that needs one, so that removing an account
+// never moves a binding to another.
+func (c bindingChecker) admit(ctx context.Context, bindings, stored []Binding) error {
 	if len(bindings) > maxBindings {
 		return fault.Invalid("tools", "%d tools, limit %d", len(bindings), maxBindings)
 	}
-	type boundTool struct {
-		server id.Server
-		name   string
+	accounts := map[boundTool]id.Account{}
+	for _, b := range stored {
+		accounts[boundTool{b.ServerID, b.Name}] = b.AccountID
 	}
 	seen := map[boundTool]int{}
-	for i, b := range bindings {
-		err := c.check(ctx, b)
+	for i := range bindings {
+		b := &bindings[i]
+		server, err := c.server(ctx, b.ServerID)
+		if err == nil {
+			if server.oauth {
+				b.AccountID = cmp.Or(b.AccountID, accounts[boundTool{b.ServerID, b.Name}], mcpservers.DefaultAccount(server.accounts))
+			}
+			err = c.check(ctx, *b)
+		}
 		if first, twice := seen[boundTool{b.ServerID, b.Name}]; twice {
 			err = fault.Invalid("name", "the same tool is already bound as tools[%d]", first)
 		}
@@ -179,7 +216,7 @@ func (c bindingChecker) admit(ctx context.Context, bindings []Binding) error {
 	return nil
 }
 
-// flag sets the Problem of each stored binding that a sync has broken.
+// flag sets the Problem of each stored binding that is broken.
 func (c bindingChecker) flag(ctx context.Context, bindings []Binding) error {
 	for i, b := range bindings {
 		if err := c.check(ctx, b); fault.Is(err, fault.KindInvalid) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -115,7 +116,7 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config,
 	if err != nil {
 		return Config{}, err
 	}
-	if err := s.checker(tenant).admit(ctx, c.Tools); err != nil {
+	if err := s.checker(tenant).admit(ctx, c.Tools, nil); err != nil {
 		return Config{}, err
 	}
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
@@ -145,8 +146,15 @@ WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 // given are checked, so a broken one stands in the way of no other change.
 func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, patch Patch) (Config, error) {
 	checker := s.checker(tenant)
-	if err := checker.admit(ctx, patch.Tools); err != nil {
-		return Config{}, err
+	if patch.Tools != nil {
+		stored, err := s.Get(ctx, tenant, agent)
+		if err != nil {
+			return Config{}, err
+		}
+		patch.Tools = slices.Clone(patch.Tools)
+		if err := checker.admit(ctx, patch.Tools, stored.Tools); err != nil {
+			return Config{}, err
+		}
 	}
 	var c Config
 	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {

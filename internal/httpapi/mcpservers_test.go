@@ -109,6 +109,13 @@ func TestMCPServerRefusals(t *testing.T) {
 		{`"headers":{"X-A":"` + strings.Repeat("a", 20_000) + `"}`, "headers.X-A", "limit"},
 		{`"timeout_ms":0`, "timeout_ms", "100"},
 		{`"max_result_bytes":5`, "max_result_bytes", "1024"},
+		{`"max_concurrent_calls":-1`, "max_concurrent_calls", "1000"},
+		{`"auth":{"type":"oauth","token":"secret-a"}`, "auth.token", "signing in"},
+		{`"auth":{"type":"oauth","client_secret":"secret-a"}`, "auth.client_id", "required"},
+		{`"auth":{"type":"oauth","scopes":["a b"]}`, "auth.scopes[0]", "one scope"},
+		{`"auth":{"type":"oauth"},"headers":{"Authorization":"secret-a"}`, "headers.Authorization", "auth"},
+		{`"auth":{"type":"none","client_id":"a"}`, "auth.type", "oauth"},
+		{`"stdio":"browser"`, "stdio", "no url"},
 		{`"command":"server"`, "command", "unexpected"},
 	} {
 		shop.post("/mcp-servers", serverBody(remote.URL, c.fields)).refuses(c.field, c.cause)
@@ -116,6 +123,9 @@ func TestMCPServerRefusals(t *testing.T) {
 	shop.post("/mcp-servers", fmt.Sprintf(`{"name":" ","url":%q}`, remote.URL)).refuses("name", "characters")
 	shop.post("/mcp-servers", serverBody("")).refuses("url", "https")
 	shop.post("/mcp-servers", serverBody(strings.Replace(remote.URL, "//", "//ana:secret-a@", 1))).refuses("url", "password")
+	shop.get("/mcp-servers/stdio").is(200).has("items", "[]")
+	shop.post("/mcp-servers", `{"name":"Local","stdio":"browser"}`).refuses("stdio", "does not offer")
+	shop.post("/mcp-servers/test", `{"stdio":"browser"}`).is(200).has("ok", "false").says("does not offer")
 	if remote.Last() != nil {
 		t.Error("the server was contacted for a refused request")
 	}

@@ -32,19 +32,26 @@ const (
 	AuthNone   AuthType = "none"
 	AuthBearer AuthType = "bearer"
 	AuthAPIKey AuthType = "api_key"
+	AuthOAuth  AuthType = "oauth"
 )
 
-// Auth is a server's authentication. A stored one has no Token.
+// Auth is a server's authentication. A stored one has no Token or ClientSecret.
 type Auth struct {
-	Type   AuthType `json:"type" enum:"none,bearer,api_key"`
+	Type   AuthType `json:"type" enum:"none,bearer,api_key,oauth"`
 	Token  string   `json:"token,omitzero" writeOnly:"true" doc:"An update that leaves it out keeps the stored one."`
 	Header string   `json:"header,omitzero" doc:"For api_key: the header that carries the token. X-API-Key by default."`
+
+	Grant        Grant    `json:"grant,omitzero" enum:"authorization_code,client_credentials" doc:"For oauth: authorization_code, the default, has a person sign in."`
+	ClientID     string   `json:"client_id,omitzero" doc:"For oauth: your own client at the authorization server. Without one, Prosa registers itself."`
+	ClientSecret string   `json:"client_secret,omitzero" writeOnly:"true" doc:"An update that leaves it out, with the same client_id, keeps the stored one."`
+	Scopes       []string `json:"scopes,omitzero" doc:"For oauth: scopes to ask for besides those that the server names; with client_credentials, in their place."`
 }
 
 // credentials are the sealed part of a server.
 type credentials struct {
-	URL   string `json:"url"`
-	Token string `json:"token,omitzero"`
+	URL          string `json:"url"`
+	Token        string `json:"token,omitzero"`
+	ClientSecret string `json:"client_secret,omitzero"`
 	// Headers are keyed by canonical name.
 	Headers map[string]string `json:"headers,omitzero"`
 }
@@ -58,6 +65,13 @@ var reservedHeaders = []string{
 // applyAccess changes the address and the credentials. Stored secrets do not
 // follow a server to another origin: whoever may edit it could read them there.
 func (r *record) applyAccess(patch Patch) error {
+	if r.Stdio != "" {
+		r.HeaderNames = []string{}
+		if patch.URL != nil && *patch.URL != "" || patch.Auth != nil && patch.Auth.Type != AuthNone || len(patch.Headers) > 0 {
+			return fault.Invalid("stdio", "a stdio server takes no url, auth or headers")
+		}
+		return nil
+	}
 	kept, missing := r.secrets, "is required"
 	if patch.URL != nil {
 		moved, err := r.applyURL(*patch.URL)
@@ -68,7 +82,7 @@ func (r *record) applyAccess(patch Patch) error {
 			kept, missing = credentials{}, "must be given again, because the URL moves to another origin"
 		}
 	}
-	if err := r.applyAuth(*cmp.Or(patch.Auth, &r.Auth), kept.Token, missing); err != nil {
+	if err := r.applyAuth(*cmp.Or(patch.Auth, &r.Auth), kept, missing); err != nil {
 		return err
 	}
 	headers := patch.Headers
@@ -117,10 +131,17 @@ func hideValues(query string) string {
 	return strings.Join(pairs, "&")
 }
 
-func (r *record) applyAuth(auth Auth, keptToken, missing string) (err error) {
+func (r *record) applyAuth(auth Auth, kept credentials, missing string) (err error) {
 	if auth.Header != "" && auth.Type != AuthAPIKey {
 		return fault.Invalid("auth.header", "is only for the type api_key")
 	}
+	if auth.Type == AuthOAuth {
+		return r.applyOAuth(auth, kept.ClientSecret, missing)
+	}
+	if auth.Grant != "" || auth.ClientID != "" || auth.ClientSecret != "" || len(auth.Scopes) > 0 {
+		return fault.Invalid("auth.type", "must be oauth to take a grant, a client or scopes")
+	}
+	r.secrets.ClientSecret = ""
 	token := strings.TrimSpace(auth.Token)
 	switch auth.Type {
 	case AuthNone:
@@ -138,10 +159,10 @@ func (r *record) applyAuth(auth Auth, keptToken, missing string) (err error) {
 			return err
 		}
 	default:
-		return fault.Invalid("auth.type", "must be none, bearer or api_key")
+		return fault.Invalid("auth.type", "must be none, bearer, api_key or oauth")
 	}
 	r.Auth = Auth{Type: auth.Type, Header: auth.Header}
-	r.secrets.Token, err = secret("auth.token", token, keptToken, missing)
+	r.secrets.Token, err = secret("auth.token", token, kept.Token, missing)
 	return err
 }
 
@@ -157,7 +178,7 @@ func (r *record) applyHeaders(given, kept map[string]string, missing string) (er
 		}
 		field, key := "headers."+name, http.CanonicalHeaderKey(name)
 		switch {
-		case key == authName:
+		case key == authName, key == "Authorization" && r.Auth.Type == AuthOAuth:
 			return fault.Invalid(field, "is already set by auth")
 		case r.secrets.Headers[key] != "":
 			return fault.Invalid(field, "is given twice")
@@ -196,7 +217,7 @@ func secret(field, given, kept, missing string) (string, error) {
 	return value, nil
 }
 
-// authHeader returns a canonical name, or "" when there is no authentication.
+// authHeader returns a canonical name, or "" when there is no fixed token.
 func (r *record) authHeader() (name, value string) {
 	if r.Auth.Type == AuthBearer {
 		return "Authorization", "Bearer " + r.secrets.Token

@@ -1,7 +1,6 @@
 package mcpservers_test
 
 import (
-	"net/netip"
 	"runtime"
 	"strings"
 	"testing"
@@ -41,7 +40,8 @@ func newShop(t *testing.T, tools ...string) *shop {
 	s.must(err)
 	tenant, err := tenants.NewStore(s.db).Create(t.Context(), tenants.Input{Name: "Loja"})
 	s.must(err)
-	s.store = mcpservers.NewStore(s.db, s.box, egress.New([]netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}))
+	s.store = mcpservers.NewStore(s.db, s.box, loopback())
+	t.Cleanup(s.store.Close)
 	server, err := s.store.Create(t.Context(), tenant.ID, mcpservers.Input{Name: "Loja", URL: s.remote.URL + "?key=query-secret", Options: bearer("first-token")})
 	s.must(err)
 	s.tenant, s.server = tenant.ID, server.ID
@@ -173,7 +173,7 @@ func TestAddressThatIsNotAllowedIsNeverContacted(t *testing.T) {
 	s := newShop(t)
 	strict, hidden := mcpservers.NewStore(s.db, s.box, egress.New(nil)), mcptest.New(t)
 
-	result, err := strict.Test(t.Context(), mcpservers.TestInput{URL: hidden.URL})
+	result, err := strict.Test(t.Context(), s.tenant, mcpservers.TestInput{URL: hidden.URL})
 	if err != nil || result.OK || result.Step != mcpclient.StepAddress || !strings.Contains(result.Error, "PROSA_EGRESS_ALLOW") {
 		t.Errorf("Test gave %+v, %v", result, err)
 	}

@@ -20,7 +20,7 @@ type Synced struct {
 	Changes ToolChanges `json:"changes"`
 }
 
-// ToolChanges names the tools that differ from those of the sync before.
+// ToolChanges names the tools that differ from those of the last sync.
 type ToolChanges struct {
 	Added   []string       `json:"added"`
 	Removed []string       `json:"removed"`
@@ -37,44 +37,37 @@ type TouchedAgent struct {
 
 // Sync lists the server's tools again and stores them. It is the only way for a
 // changed definition to reach a model. A failure leaves the stored tools alone.
-func (s *Store) Sync(ctx context.Context, tenant id.Tenant, server id.Server) (Synced, error) {
-	found, sealed, err := s.read(ctx, tenant, server)
+func (s *Store) Sync(ctx context.Context, tenant id.Tenant, server id.Server) (synced Synced, _ error) {
+	found, r, err := s.read(ctx, tenant, server)
 	if err != nil {
 		return Synced{}, err
 	}
-	r, err := s.open(tenant, found.Summary, sealed)
+	r.Era = "" // the server may have been replaced by one that speaks another
+	listed, err := s.listStored(ctx, r, found.Accounts)
 	if err != nil {
-		return Synced{}, err
+		return Synced{}, r.cannotList(err)
 	}
-	tools, err := s.mustList(ctx, &r)
-	if err != nil {
-		return Synced{}, err
-	}
-
-	var synced Synced
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		before, _, err := selectServer(ctx, tx, sqlLockServer, tenant, server)
-		if err != nil {
+	err = s.change(ctx, tenant, server, func(tx pgx.Tx, before Server, _ *record) error {
+		if err := storeTools(ctx, tx, r, listed); err != nil {
 			return err
 		}
-		if synced.Server, err = storeTools(ctx, tx, tenant, server, tools); err != nil {
+		if synced.Server, _, err = selectServer(ctx, tx, tenant, server); err != nil {
 			return err
 		}
-		changes := compare(before.Tools, synced.Tools)
-		changes.Agents, err = touchedAgents(ctx, tx, tenant, server, slices.Concat(changes.Added, changes.Removed, changes.Changed))
-		synced.Changes = changes
-		return err
+		synced.Changes = compare(before.Tools, synced.Tools)
+		return synced.Changes.findAgents(ctx, tx, tenant, server)
 	})
 	return synced, err
 }
 
 const sqlStoreTools = `
-UPDATE mcp_servers SET tools = $3::text::json, tool_count = $4, synced_at = now()
-WHERE tenant_id = $1 AND id = $2 RETURNING ` + serverColumns
+UPDATE mcp_servers SET tools = $3::text::json, tool_count = $4, synced_at = now() WHERE tenant_id = $1 AND id = $2`
 
-func storeTools(ctx context.Context, tx pgx.Tx, tenant id.Tenant, server id.Server, tools []Tool) (Server, error) {
-	stored, _, err := selectServer(ctx, tx, sqlStoreTools, tenant, server, db.JSON{Value: tools}, len(tools))
-	return stored, err
+func storeTools(ctx context.Context, tx pgx.Tx, r *record, listed *listing) error {
+	if _, err := tx.Exec(ctx, sqlStoreTools, r.tenant, r.ID, db.JSON{Value: listed.tools}, len(listed.tools)); err != nil {
+		return fmt.Errorf("store tools: %w", err)
+	}
+	return storeCheck(ctx, tx, r, listed.era, nil)
 }
 
 func compare(before, after []Tool) ToolChanges {
@@ -110,9 +103,11 @@ FROM bound_tools b JOIN agents a ON a.tenant_id = $1 AND a.id = b.agent_id
 WHERE b.tenant_id = $1 AND b.server_id = $2
 GROUP BY a.id, a.name ORDER BY a.name, a.id`
 
-// touchedAgents returns the agents that use one of the named tools.
-func touchedAgents(ctx context.Context, tx pgx.Tx, tenant id.Tenant, server id.Server, names []string) ([]TouchedAgent, error) {
+func (c *ToolChanges) names() []string { return slices.Concat(c.Added, c.Removed, c.Changed) }
+
+func (c *ToolChanges) findAgents(ctx context.Context, tx pgx.Tx, tenant id.Tenant, server id.Server) error {
 	agents, err := agentsUsing(ctx, tx, tenant, server)
+	names := c.names()
 	slices.Sort(names)
 	for i := range agents {
 		agents[i].Tools = slices.DeleteFunc(agents[i].Tools, func(name string) bool {
@@ -120,7 +115,8 @@ func touchedAgents(ctx context.Context, tx pgx.Tx, tenant id.Tenant, server id.S
 			return !found
 		})
 	}
-	return slices.DeleteFunc(agents, func(agent TouchedAgent) bool { return len(agent.Tools) == 0 }), err
+	c.Agents = slices.DeleteFunc(agents, func(agent TouchedAgent) bool { return len(agent.Tools) == 0 })
+	return err
 }
 
 func agentsUsing(ctx context.Context, tx pgx.Tx, tenant id.Tenant, server id.Server) ([]TouchedAgent, error) {

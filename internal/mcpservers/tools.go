@@ -1,7 +1,6 @@
 package mcpservers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,40 +43,44 @@ func ByName(tools []Tool) map[string]*Tool {
 	return index
 }
 
-// TestResult is the outcome of trying a server.
-type TestResult struct {
-	OK    bool           `json:"ok"`
-	Tools []Tool         `json:"tools"`
-	Step  mcpclient.Step `json:"step,omitzero" enum:"address,dns,connect,tls,auth,initialize,list" doc:"Where it failed."`
-	Error string         `json:"error" doc:"Empty when ok."`
+// listing is what a server offers at present.
+type listing struct {
+	tools []Tool
+	era   mcpclient.Era
 }
 
-// Test lists a server's tools and saves nothing. A server that is broken or out
-// of bounds is a result; only invalid settings are an error.
-func (s *Store) Test(ctx context.Context, in TestInput) (TestResult, error) {
-	in.Name = cmp.Or(in.Name, "unnamed")
-	r, err := newRecord(Input(in))
-	if err != nil {
-		return TestResult{}, err
-	}
-	tools, err := s.list(ctx, &r)
-	if failure, ok := errors.AsType[*mcpclient.Error](err); ok {
-		return TestResult{Tools: []Tool{}, Step: failure.Step, Error: failure.Message}, nil
-	}
-	return TestResult{OK: err == nil, Tools: tools}, err
-}
-
-// list asks the server for its tools, in a session of its own: the limit on a
-// result's size is not meant for a list.
-func (s *Store) list(ctx context.Context, r *record) ([]Tool, error) {
-	if err := s.guard.CheckURL(ctx, r.secrets.URL); err != nil {
-		return nil, &mcpclient.Error{Step: mcpclient.StepAddress, Message: err.Error()}
-	}
+// visit gives fn the way to a session of its own: the limit on a result's size is
+// not meant for a list. A server that may not be reached is an [*mcpclient.Error].
+func (s *Store) visit(ctx context.Context, r *record, token tokenFunc, fn func(mcpclient.Config) error) error {
 	config := s.clientConfig(r)
-	config.Timeout, config.MaxResponseBytes = min(config.Timeout, maxListTime), maxListBytes
-	client := mcpclient.New(config)
-	defer client.Close()
-	listed, err := client.ListTools(ctx)
+	config.Token, config.Timeout, config.MaxResponseBytes = token, min(config.Timeout, maxListTime), maxListBytes
+	if r.Stdio != "" {
+		return s.visitStdio(ctx, r, config, fn)
+	}
+	if err := s.guard.CheckURL(ctx, r.secrets.URL); err != nil {
+		return &mcpclient.Error{Step: mcpclient.StepAddress, Message: err.Error()}
+	}
+	return fn(config)
+}
+
+// listStored lists a saved server as its default account, and notes its health.
+func (s *Store) listStored(ctx context.Context, r *record, accounts []Account) (*listing, error) {
+	account := DefaultAccount(accounts)
+	listed, err := s.list(ctx, r, s.tokenFunc(r, account))
+	if failure, ok := errors.AsType[*mcpclient.Error](err); ok && ctx.Err() == nil && !s.concernsAccount(ctx, r, account, failure) {
+		s.storeHealth(ctx, r, failure)
+	}
+	return listed, err
+}
+
+func (s *Store) list(ctx context.Context, r *record, token tokenFunc) (*listing, error) {
+	var listed mcpclient.ToolList
+	err := s.visit(ctx, r, token, func(config mcpclient.Config) (err error) {
+		client := mcpclient.New(config)
+		defer client.Close()
+		listed, err = client.ListTools(ctx)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -96,21 +99,23 @@ func (s *Store) list(ctx context.Context, r *record) ([]Tool, error) {
 	for _, skipped := range listed.Skipped {
 		tools = append(tools, unusable(mcpclient.Tool{Name: skipped.Name, InputSchema: []byte("{}")}, skipped.Reason))
 	}
-	return tools, nil
+	return &listing{tools: tools, era: listed.Server.Era}, nil
 }
 
-// mustList is list for those who cannot go on without the tools.
-func (s *Store) mustList(ctx context.Context, r *record) ([]Tool, error) {
-	tools, err := s.list(ctx, r)
+// cannotList makes a server's failure the caller's to mend.
+func (r *record) cannotList(err error) error {
 	failure, ok := errors.AsType[*mcpclient.Error](err)
 	if !ok {
-		return tools, err
+		return err
 	}
 	field := "url"
-	if failure.Step == mcpclient.StepAuth {
+	switch {
+	case r.Stdio != "":
+		field = "stdio"
+	case failure.Step == mcpclient.StepAuth:
 		field = "auth"
 	}
-	return nil, fault.Invalid(field, "cannot list the server's tools (%s): %s", failure.Step, failure.Message)
+	return fault.Invalid(field, "cannot list the server's tools (%s): %s", failure.Step, failure.Message)
 }
 
 func compile(tool mcpclient.Tool) Tool {
