@@ -81,7 +81,9 @@ func TestTrimmedHistoryIsAWellFormedEndOfTheConversation(t *testing.T) {
 		}
 		prompt.Budget = math.MaxInt32
 		whole := slices.DeleteFunc(prompt.History(messages, journal), isNote)
-		asked := slices.IndexFunc(kept, func(m models.Message) bool { return m.Role == models.User && strings.HasPrefix(m.Text, fmt.Sprint(newest)) })
+		asked := slices.IndexFunc(kept, func(m models.Message) bool {
+			return m.Role == models.User && strings.HasPrefix(m.Text, fmt.Sprint(newest))
+		})
 		if asked < 0 {
 			t.Fatal("the customer's newest message was dropped")
 		}

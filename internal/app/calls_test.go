@@ -36,17 +36,18 @@ func TestUnknownOutcomeIsRepeatedOnlyWhenSafe(t *testing.T) {
 	t.Parallel()
 	distrusted := apptest.Tool{Name: "distrusted", ReadOnly: true, Binding: object{"read_only": false}}
 	trusted := apptest.Tool{Name: "trusted", Binding: object{"idempotent": true}}
-	app := apptest.New(t, apptest.Tools(apptest.Lookup, apptest.Charge, apptest.Book, distrusted, trusted))
+	tools := apptest.Tools(apptest.Lookup, apptest.Charge, apptest.Book, distrusted, trusted)
+	app := apptest.New(t)
 	for tool, safe := range map[string]bool{"lookup": true, "book": true, "trusted": true, "charge": false, "distrusted": false} {
 		for _, fault := range []apptest.Result{{HangUp: true}, {Status: http.StatusGatewayTimeout}} {
-			customer, before := app.NewCustomer(), len(app.MCP.Tool(tool).Requests())
-			app.MCP.Tool(tool).Next(fault)
-			app.Model.Next(calls(tool, `{}`))
+			tenant := app.NewTenant(tools) // a server that keeps failing is left alone for a while
+			tenant.MCP.Tool(tool).Next(fault)
+			tenant.Model.Next(calls(tool, `{}`))
 			if !safe {
-				app.Model.Next(calls(tool, `{}`)) // the model insists
+				tenant.Model.Next(calls(tool, `{}`)) // the model insists
 			}
-			customer.Asks("go")
-			made, call := app.MCP.Tool(tool).Requests()[before:], customer.Trace().Get("steps.0.calls.0")
+			tenant.Customer.Asks("go")
+			made, call := tenant.MCP.Tool(tool).Requests(), tenant.Customer.Trace().Get("steps.0.calls.0")
 			if safe && (len(made) != 2 || made[0].Key != made[1].Key || call.Get("status").Str != "ok") ||
 				!safe && (len(made) != 1 || call.Get("status").Str != "unknown" || !strings.Contains(call.Get("result").Str, "unknown")) {
 				t.Errorf("%s after %+v was called %d times: %s", tool, fault, len(made), call.Raw)
@@ -220,4 +221,28 @@ func TestToolWhoseSchemaReadsAFileCannotBeBound(t *testing.T) {
 	wantEqual(t, "status", status, http.StatusUnprocessableEntity)
 	wantIn(t, refusal.Raw, "$ref")
 	wantNotIn(t, server.Raw+refusal.Raw, "private words")
+}
+
+func TestToolFailuresAreResultsThatTheModelExplains(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	for name, test := range map[string]struct {
+		result apptest.Result
+		shown  string
+	}{
+		"isError":       {apptest.Result{Raw: `{"isError":true,"content":[{"type":"text","text":"the database is down"}]}`}, "the database is down"},
+		"success false": {returns(`{"success":false,"message":"no such order"}`), "no such order"},
+		"refused":       {apptest.Result{Status: http.StatusForbidden}, "403"},
+		"down":          {apptest.Result{HangUp: true}, "The tool failed"},
+		"no such tool":  {apptest.Result{}, "no such method or tool"},
+		"oversized":     {returns(strings.Repeat("x", 300_000)), "limit"},
+	} {
+		tenant := app.NewTenant(apptest.Server(object{"max_result_bytes": 200_000}))
+		tenant.Model.Next(calls("lookup", `{}`), says("Sorry."))
+		tenant.MCP.Tool("lookup").Always(test.result)
+		tenant.Customer.Asks(name)
+		trace := tenant.Customer.Trace()
+		wantJSON(t, trace, "[outcome,steps.0.calls.0.status,messages.0.element.text]", `["answered","failed","Sorry."]`)
+		wantIn(t, trace.Get("steps.0.calls.0.result").Str, test.shown)
+	}
 }

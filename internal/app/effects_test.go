@@ -168,3 +168,15 @@ func TestConversionCountsOncePerTenant(t *testing.T) {
 		wantJSON(t, tenant.Get("/conversions"), "items.#.[name,value,currency]", `[["purchase",55.5,"BRL"]]`)
 	}
 }
+
+func TestBusinessFailureAppliesAllButItsEvent(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Model.Next(calls("charge", `{}`))
+	app.MCP.Tool("charge").Next(returns(`{"success":false,"message":"declined","event":{"name":"purchase"},
+		"atalia":{"send":{"type":"text","text":"Your card was declined."},"final":true,"tags":"declined"}}`))
+	app.Customer.Asks("charge me")
+	app.WhatsApp.WantSent("Your card was declined.")
+	wantJSON(t, app.Customer.Conversation(), "tags", `["declined"]`)
+	wantJSON(t, app.Get("/conversions"), "items", `[]`)
+}

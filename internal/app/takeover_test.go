@@ -174,3 +174,26 @@ func TestOwnerTypingInThePhoneAppTakesOver(t *testing.T) {
 	app.Drain()
 	app.WhatsApp.WantSent()
 }
+
+func TestQuickHandBackNeverEndsInSilence(t *testing.T) {
+	t.Parallel()
+	for name, fate := range map[string]apptest.Fate{"rate limit": {Code: 80007}, "lost answer": {HangUp: true}, "undeliverable": {Code: 131026}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			app := apptest.New(t)
+			app.Model.Next(calls("lookup", `{}`), says("two"))
+			app.MCP.Tool("lookup").Next(sending("one", ""))
+			send := app.WhatsApp.Hold()
+			app.Customer.Says("hello")
+			send.WaitStarted()
+			app.Customer.SetStatus("human")
+			app.Customer.SetStatus("bot")
+			send.Answer(fate)
+			app.Elapse(time.Hour)
+			app.Drain()
+			if app.Customer.Conversation().Get("status").Str != "waiting" {
+				app.WhatsApp.WantSent("one", "Re: hello")
+			}
+		})
+	}
+}

@@ -196,3 +196,15 @@ func TestHandshakeNeedsTheVerifyToken(t *testing.T) {
 		wantEqual(t, "challenge returned", string(body) == "4711", want == http.StatusOK)
 	}
 }
+
+func TestMessageDeletedBeforeTheTurnGetsNoAnswer(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.NoWorker())
+	regret := app.Customer.Text("wrong chat")
+	app.Customer.Sends(regret)
+	app.Customer.Sends(app.Customer.Message("revoke", object{"original_message_id": regret["id"]}))
+	app.StartWorker()
+	app.Drain()
+	app.WhatsApp.WantSent()
+	app.Customer.WantStatus("bot", "")
+}
