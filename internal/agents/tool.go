@@ -104,6 +104,7 @@ func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, bindi
 	case binding.ResultKeys != nil && !*binding.ResultKeys:
 		tool.ignoreKeys = "result keys are turned off for this tool"
 	}
+	server = server.As(binding.AccountID)
 	tool.call = func(ctx context.Context, call *ToolCall, about Context) (effects.Result, error) {
 		if about.Key = call.Key; server.ThirdParty {
 			about.Contact = Contact{}

@@ -25,6 +25,8 @@ type Config struct {
 	PublicURL   string         `env:"PROSA_PUBLIC_URL"`
 	GraphURL    string         `env:"PROSA_GRAPH_URL" envDefault:"https://graph.facebook.com"`
 	EgressAllow []netip.Prefix `env:"PROSA_EGRESS_ALLOW"`
+	// StdioServers is the path of the file that declares stdio MCP servers.
+	StdioServers string `env:"PROSA_STDIO_SERVERS"`
 }
 
 // ConfigFrom reads a Config from environment variables, as [env.ToMap] gives them.

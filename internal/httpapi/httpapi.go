@@ -50,6 +50,7 @@ func New(services Services) http.Handler {
 
 	a := &api{Services: services, huma: humachi.New(router, config(services.PublicURL))}
 	a.register()
+	a.mountOAuth(router)
 	admitNull(a.huma.OpenAPI().Components.Schemas)
 	spec := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	router.Get(prefix+"/openapi.json", func(w http.ResponseWriter, r *http.Request) {

@@ -29,6 +29,9 @@ type (
 	conversion   struct{}
 	episode      struct{}
 	alert        struct{}
+	user         struct{}
+	approval     struct{}
+	suggestion   struct{}
 	worker       struct{}
 )
 
@@ -48,6 +51,9 @@ type (
 	Conversion   = Of[conversion]
 	Episode      = Of[episode]
 	Alert        = Of[alert]
+	User         = Of[user]
+	Approval     = Of[approval]
+	Suggestion   = Of[suggestion]
 	Worker       = Of[worker]
 )
 
