@@ -24,6 +24,7 @@ var everythingTools = apptest.Tools(
 	apptest.Tool{Name: "get-structured-content"},
 	apptest.Tool{Name: "get-tiny-image"},
 	apptest.Tool{Name: "get-resource-links"},
+	apptest.Tool{Name: "simulate-research-query"},
 	apptest.Tool{Name: "trigger-long-running-operation"},
 )
 
@@ -53,7 +54,7 @@ func TestReferenceServerOverHTTP(t *testing.T) {
 }
 
 // useEverything runs a turn with parallel calls, each kind of content, a slow
-// reply, and a second step in the same session.
+// reply, a tool that runs only as a task, and a second step.
 func useEverything(t *testing.T, app *apptest.App) {
 	t.Helper()
 	app.Model.Next(
@@ -61,14 +62,15 @@ func useEverything(t *testing.T, app *apptest.App) {
 			And("echo", `{}`).
 			And("get-structured-content", `{"location":"Chicago"}`).
 			And("get-tiny-image", `{}`).
-			And("get-resource-links", `{"count":null}`),
+			And("get-resource-links", `{"count":null}`).
+			And("simulate-research-query", `{"topic":"bread","ambiguous":null}`),
 		apptest.Calls("get-sum", `{"a":19,"b":23}`),
 		apptest.Says("It is 42."))
 	app.Customer.Asks("What is 19 plus 23?")
 	app.WhatsApp.WantSent("It is 42.")
 
 	results := app.Model.Want(3)[2].Texts(models.ToolResult)
-	want := []string{"operation completed", "Echo: " + app.Customer.Phone, `"humidity":`, "[image: image/png", "[link: ", "is 42"}
+	want := []string{"operation completed", "Echo: " + app.Customer.Phone, `"humidity":`, "[image: image/png", "[link: ", "Research Report: bread", "is 42"}
 	if len(results) != len(want) {
 		t.Fatalf("the model read:\n%s", strings.Join(results, "\n"))
 	}
