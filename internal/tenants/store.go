@@ -20,7 +20,7 @@ type Store struct{ db *db.DB }
 func NewStore(database *db.DB) *Store { return &Store{db: database} }
 
 // columns are in the order of Tenant's fields.
-const columns = `id, name, time_zone, locale, statuses, created_at`
+const columns = `id, name, time_zone, locale, statuses, created_at, hours, resolve_after_hours`
 
 const sqlInsert = `
 INSERT INTO tenants (id, name, time_zone, locale, statuses) VALUES ($1, $2, $3, $4, coalesce($5::jsonb, '[]'))
@@ -71,7 +71,8 @@ func (s *Store) List(ctx context.Context, page db.Page) (db.List[Tenant], error)
 
 const sqlUpdate = `
 UPDATE tenants SET name = coalesce($2, name), time_zone = coalesce($3, time_zone),
-                   locale = coalesce($4, locale), statuses = coalesce($5, statuses)
+                   locale = coalesce($4, locale), statuses = coalesce($5, statuses),
+                   hours = coalesce($6, hours), resolve_after_hours = coalesce($7, resolve_after_hours)
 WHERE id = $1 RETURNING ` + columns
 
 // Update changes a tenant's settings.
@@ -79,11 +80,14 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, patch Patch) (upda
 	if patch.TimeZone != nil {
 		err = checkTimeZone(*patch.TimeZone)
 	}
+	if patch.Hours != nil {
+		err = cmp.Or(err, patch.Hours.Check())
+	}
 	if err := cmp.Or(err, checkStatuses(patch.Statuses)); err != nil {
 		return updated, err
 	}
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		updated, err = one(ctx, tx, sqlUpdate, tenant, patch.Name, patch.TimeZone, patch.Locale, patch.Statuses)
+		updated, err = one(ctx, tx, sqlUpdate, tenant, patch.Name, patch.TimeZone, patch.Locale, patch.Statuses, patch.Hours, patch.ResolveAfterHours)
 		return err
 	})
 	return updated, err

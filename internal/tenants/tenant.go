@@ -2,12 +2,14 @@
 package tenants
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
 
 	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/hours"
 	"github.com/prosahq/prosa/internal/id"
 )
 
@@ -24,7 +26,19 @@ type Tenant struct {
 	Locale    string    `json:"locale" enum:"pt-BR,en"`
 	Statuses  []Status  `json:"statuses"`
 	CreatedAt time.Time `json:"created_at"`
+
+	Hours             hours.Hours `json:"hours"`
+	ResolveAfterHours int         `json:"resolve_after_hours"`
 }
+
+// Zone is the tenant's time zone.
+func (t Tenant) Zone() *time.Location {
+	zone, _ := time.LoadLocation(t.TimeZone) // checked when it was set
+	return cmp.Or(zone, time.UTC)
+}
+
+// Schedule says when the business is open. It reads the zone's file, so keep it.
+func (t Tenant) Schedule() *hours.Schedule { return t.Hours.In(t.Zone()) }
 
 // Status is a tenant's own name for a state of a conversation.
 type Status struct {
@@ -46,6 +60,9 @@ type Patch struct {
 	TimeZone *string  `json:"time_zone,omitempty" maxLength:"64" example:"America/Manaus" doc:"The IANA zone in which agents tell the time."`
 	Locale   *string  `json:"locale,omitempty" enum:"pt-BR,en" doc:"The language of what Prosa itself writes to customers."`
 	Statuses []Status `json:"statuses,omitzero" maxItems:"100" doc:"Replaces the tenant's own conversation statuses."`
+
+	Hours             *hours.Hours `json:"hours,omitempty" doc:"Replaces the business hours. An empty object is always open."`
+	ResolveAfterHours *int         `json:"resolve_after_hours,omitempty" minimum:"0" maximum:"8760" doc:"How long a conversation is idle before it is resolved: 72 at first, and 0 for never."`
 }
 
 // Created is a new tenant with its first key.
