@@ -22,7 +22,7 @@ type conversationQuery struct {
 }
 
 func (a *api) registerConversations() {
-	r := a.resource(tenantKey, "/conversations", "conversation", "Conversations",
+	r := a.resource(forAttendants, "/conversations", "conversation", "Conversations",
 		"A contact has one conversation on each channel. A new message reopens one that is resolved.")
 	handle(r, r.standard(http.MethodGet, "", "List", "conversations", []string{"The latest activity comes first."}),
 		func(ctx context.Context, tenant id.Tenant, in *conversationQuery) (db.List[inbox.Summary], error) {
@@ -34,7 +34,7 @@ func (a *api) registerConversations() {
 	update(r, a.updateConversation,
 		"Any status but `bot` takes the conversation from the agent: its unsent messages are cancelled, and none starts afterwards.",
 		"`bot` hands it back, and the agent answers what the customer wrote since the last message that went out.")
-	remove(r, func(ctx context.Context, tenant id.Tenant, conversation id.Conversation) error {
+	remove(r.with(forFullAdmins), func(ctx context.Context, tenant id.Tenant, conversation id.Conversation) error {
 		return a.Inbox.Erase(ctx, inbox.Ref{Tenant: tenant, ID: conversation})
 	}, "Erases its messages and traces for good. Its contact and conversions stay.")
 	handle(r, r.standard(http.MethodGet, "/{id}/messages", "List", "messages", []string{"The newest comes first."}),
@@ -46,7 +46,7 @@ func (a *api) registerConversations() {
 			return a.Traces.List(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
 		})
 
-	read(a.resource(tenantKey, "/turns", "turn", "Traces",
+	read(a.resource(forAttendants, "/turns", "turn", "Traces",
 		"Why an agent answered as it did: the prompt, each call with its result and effects, timings and tokens. Each of its messages has the `turn_id`."),
 		a.Traces.Get)
 

@@ -75,11 +75,8 @@ func config(publicURL string) huma.Config {
 				"`PATCH` changes only the fields that it names, and `null` clears a nullable one. Secrets are never shown again."},
 			Servers: []*huma.Server{{URL: strings.TrimRight(publicURL, "/")}},
 			Components: &huma.Components{
-				Schemas: huma.NewMapRegistry("#/components/schemas/", schemaName),
-				SecuritySchemes: map[string]*huma.SecurityScheme{
-					string(tenantKey):     {Type: "http", Scheme: "bearer", Description: "A tenant's API key."},
-					string(operatorToken): {Type: "http", Scheme: "bearer", Description: "The installation's PROSA_OPERATOR_TOKEN."},
-				},
+				Schemas:         huma.NewMapRegistry("#/components/schemas/", schemaName),
+				SecuritySchemes: securitySchemes,
 			},
 		},
 		Formats: map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},

@@ -20,7 +20,7 @@ func sender(_ context.Context, tenant id.Tenant, key string) outreach.Caller {
 }
 
 func (a *api) registerMessages() {
-	r := a.resource(tenantKey, "/messages", "message", "Messages",
+	r := a.resource(forSenders, "/messages", "message", "Messages",
 		"Send text, elements and templates yourself, on a channel with an agent or without. Follow each message's `state` here or by webhook.")
 	handle(r, route{method: http.MethodPost, name: "send-message", summary: "Send message", status: http.StatusAccepted,
 		about: "Queues it behind the conversation's other messages. Answers 409 for anything but a template once the 24-hour window has closed."},
@@ -39,7 +39,7 @@ func (a *api) registerMessages() {
 			return a.Outreach.Resend(ctx, sender(ctx, tenant, ""), in.ID)
 		})
 
-	r = a.resource(tenantKey, "/events", "event", "Events",
+	r = a.resource(forReporters, "/events", "event", "Events",
 		"Report what happened after a turn ended, such as a paid Pix, with the same keys as a tool's result.")
 	handle(r, route{method: http.MethodPost, name: "report-event", summary: "Report event",
 		about: "Address it by `conversation_id`, `phone` or `reference`. All of it is applied, or none."},
@@ -48,6 +48,6 @@ func (a *api) registerMessages() {
 		})
 
 	r = a.resource(tenantKey, "/alerts", "alert", "Alerts", "Trouble that only you can mend, such as an expired access token.")
-	list(r, a.Alerts.List, "The open ones, newest first.")
+	list(r.with(forAttendants), a.Alerts.List, "The open ones, newest first.")
 	remove(r, a.Alerts.Dismiss, "If the trouble goes on, another alert opens.")
 }

@@ -67,17 +67,10 @@ type (
 // handler gets the caller's tenant, which is zero for the operator. What it
 // returns is the reply's body, and its error goes through [explain].
 func handle[In, Out any](r resource, call route, handler func(context.Context, id.Tenant, *In) (Out, error)) {
-	operation := huma.Operation{
-		Method: call.method, Path: prefix + r.path + call.path, OperationID: call.name,
-		Summary: call.summary, Description: call.about, Tags: []string{r.tag}, DefaultStatus: call.status,
-		Security:     []map[string][]string{{string(r.access): {}}},
-		MaxBodyBytes: maxBodyBytes,
-		Middlewares:  huma.Middlewares{r.admit},
-	}
+	operation := r.operation(call)
 	describeNullables(r.api.huma.OpenAPI().Components.Schemas, reflect.TypeFor[In]())
 	run := func(ctx context.Context, in *In) (Out, error) {
-		tenant, _ := ctx.Value(callerKey{}).(id.Tenant)
-		out, err := handler(ctx, tenant, in)
+		out, err := handler(ctx, callerOf(ctx).Tenant, in)
 		if err != nil {
 			return out, explain(ctx, call.name, err)
 		}
@@ -96,12 +89,22 @@ func handle[In, Out any](r resource, call route, handler func(context.Context, i
 	})
 }
 
-// callerKey finds the caller's tenant in a context.
-type callerKey struct{}
+// operation describes a route to huma, and guards it. A route that [handle]
+// cannot express, such as a stream, is registered with it too.
+func (r resource) operation(call route) huma.Operation {
+	operation := huma.Operation{
+		Method: call.method, Path: prefix + r.path + call.path, OperationID: call.name,
+		Summary: call.summary, Description: call.about, Tags: []string{r.tag}, DefaultStatus: call.status,
+		MaxBodyBytes: maxBodyBytes,
+		Middlewares:  huma.Middlewares{r.admit},
+	}
+	r.access.describe(&operation)
+	return operation
+}
 
 func (r resource) admit(call huma.Context, next func(huma.Context)) {
 	call.SetHeader("Cache-Control", "no-store")
-	tenant, err := r.api.authorize(call.Context(), r.access, call.Header("Authorization"))
+	caller, err := r.api.authorize(call, r.access)
 	if err == nil {
 		err = r.checkIDs(call)
 	}
@@ -113,7 +116,7 @@ func (r resource) admit(call huma.Context, next func(huma.Context)) {
 		_ = huma.WriteErr(r.api.huma, call, refusal.Status, refusal.Detail) // fails only if the caller has gone
 		return
 	}
-	next(huma.WithValue(call, callerKey{}, tenant))
+	next(huma.WithValue(call, callerKey{}, caller))
 }
 
 // checkIDs treats a malformed {id} or {turn_id} like any other that names nothing.

@@ -12,8 +12,8 @@ import (
 func (a *api) registerTenants() {
 	a.registerOperator()
 
-	own := a.resource(tenantKey, "/tenant", "tenant", "Settings", "The settings of the tenant whose key makes the call.")
-	handle(own, route{method: http.MethodGet, name: "get-own-tenant", summary: "Get settings"},
+	own := a.resource(forAdmins, "/tenant", "tenant", "Settings", "The settings of the tenant whose key makes the call.")
+	handle(own.with(forAttendants), route{method: http.MethodGet, name: "get-own-tenant", summary: "Get settings"},
 		func(ctx context.Context, tenant id.Tenant, _ *nothing) (tenants.Tenant, error) {
 			return a.Tenants.Get(ctx, tenant)
 		})
@@ -22,14 +22,14 @@ func (a *api) registerTenants() {
 			return a.Tenants.Update(ctx, tenant, in.Body)
 		})
 
-	keys := a.resource(tenantKey, "/api-keys", "API key", "API keys", "A key has full rights in its tenant. Prosa keeps only its hash.")
+	keys := a.resource(forFullAdmins, "/api-keys", "API key", "API keys", "A key has full rights in its tenant. Prosa keeps only its hash.")
 	create(keys, a.Tenants.CreateKey, "This reply is the only one that shows the key.")
 	list(keys, a.Tenants.Keys)
 	remove(keys, a.Tenants.RevokeKey, "The key stops working at once.")
 }
 
 func (a *api) registerOperator() {
-	r := a.resource(operatorToken, "/tenants", "tenant", "Tenants",
+	r := a.resource(forOperators, "/tenants", "tenant", "Tenants",
 		"A tenant is one business, and sees nothing of the others. These calls are for whoever runs the installation.")
 	create(r, func(ctx context.Context, _ id.Tenant, in tenants.Input) (tenants.Created, error) {
 		return a.Tenants.Create(ctx, in)
