@@ -49,7 +49,7 @@ func everything(t *testing.T) string {
 
 func TestReferenceServerOverHTTP(t *testing.T) {
 	t.Parallel()
-	url := start(t, nil, "node", "--require", "./testdata/loopback.cjs", everything(t), "streamableHttp")
+	url := start(t, "node", "--require", "./testdata/loopback.cjs", everything(t), "streamableHttp")
 	useEverything(t, apptest.New(t, apptest.Server(apptest.JSON{"url": url}), everythingTools))
 }
 

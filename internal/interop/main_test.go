@@ -3,48 +3,35 @@
 package interop_test
 
 import (
+	"net"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/prosahq/prosa/internal/apptest"
 )
 
+// token is the MCP_TOKEN of every server.
+const token = "the-server-token"
+
 func TestMain(m *testing.M) { apptest.Main(m) }
 
-// listening finds the address that a server prints, once the whole port is there.
-var listening = regexp.MustCompile(`(127\.0\.0\.1:[1-9]\d*)\D`)
-
-// output collects what a server prints.
-type output struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
 // start runs a server until the test ends, and returns the URL of its endpoint.
-// The server chooses its own port on loopback and prints the address.
-func start(t *testing.T, env []string, program string, args ...string) string {
+// It is given a free port as PORT, and in place of $PORT in its arguments.
+func start(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	printed := &output{}
+	address := freeAddress(t)
+	_, port, _ := strings.Cut(address, ":")
 	server := exec.CommandContext(t.Context(), program, args...)
-	server.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}, env...)
-	server.Stdout, server.Stderr, server.WaitDelay = printed, printed, time.Second
+	for i, arg := range server.Args {
+		server.Args[i] = strings.ReplaceAll(arg, "$PORT", port)
+	}
+	// Little is inherited, since the reference server has a tool that shows its environment.
+	server.Env = []string{"PORT=" + port, "MCP_TOKEN=" + token, "PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
+	var printed strings.Builder
+	server.Stdout, server.Stderr, server.WaitDelay = &printed, &printed, time.Second
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -55,38 +42,50 @@ func start(t *testing.T, env []string, program string, args ...string) string {
 	}()
 	t.Cleanup(func() {
 		if <-exited; t.Failed() {
-			t.Logf("%s printed:\n%s", program, printed)
+			t.Logf("%s printed:\n%s", program, &printed)
 		}
 	})
 	for giveUp := time.After(time.Minute); ; {
-		if match := listening.FindStringSubmatch(printed.String()); match != nil {
-			return "http://" + match[1] + "/mcp"
-		}
 		select {
 		case <-exited:
 			t.Fatalf("%s exited: %s", program, server.ProcessState)
 		case <-giveUp:
-			t.Fatalf("%s never printed its address", program)
+			t.Fatalf("%s never listened on %s", program, address)
 		case <-time.After(20 * time.Millisecond):
 		}
+		if connection, err := net.Dial("tcp", address); err == nil {
+			_ = connection.Close()
+			return "http://" + address + "/mcp"
+		}
 	}
+}
+
+func freeAddress(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
 }
 
 // run runs a program to its end, and returns its output.
 func run(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	printed, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput()
+	var complaints strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Stderr = &complaints
+	printed, err := command.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, printed)
+		t.Fatalf("%s: %v\n%s", program, err, &complaints)
 	}
 	return strings.TrimSpace(string(printed))
 }
 
-func wantIn(t *testing.T, text string, parts ...string) {
+func wantIn(t *testing.T, text, part string) {
 	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in %.2000q", part, text)
-		}
+	if !strings.Contains(text, part) {
+		t.Errorf("no %q in %.2000q", part, text)
 	}
 }
