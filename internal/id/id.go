@@ -32,6 +32,8 @@ type (
 	user         struct{}
 	approval     struct{}
 	suggestion   struct{}
+	endpoint     struct{}
+	event        struct{}
 	worker       struct{}
 )
 
@@ -54,6 +56,8 @@ type (
 	User         = Of[user]
 	Approval     = Of[approval]
 	Suggestion   = Of[suggestion]
+	Endpoint     = Of[endpoint]
+	Event        = Of[event]
 	Worker       = Of[worker]
 )
 
