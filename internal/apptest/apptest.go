@@ -19,6 +19,7 @@ import (
 	"encoding/base64"
 	"flag"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"os"
@@ -88,6 +89,7 @@ func New(t testing.TB, options ...Option) *App {
 		"PROSA_GRAPH_URL":      a.WhatsApp.url,
 		"PROSA_EGRESS_ALLOW":   "127.0.0.1/32",
 	}
+	maps.Copy(a.environment, chosen.environment)
 	a.DB, err = pgxpool.New(context.Background(), a.environment["DATABASE_URL"])
 	must(t, err)
 	t.Cleanup(a.DB.Close)

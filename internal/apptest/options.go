@@ -7,12 +7,13 @@ type Option func(*choices)
 
 type choices struct {
 	noWorker, superuser              bool
+	environment                      map[string]string
 	tools                            []Tool
 	provider, server, agent, channel JSON
 }
 
 func choose(options []Option) choices {
-	chosen := choices{tools: []Tool{Lookup, Charge, Book}, provider: JSON{}, server: JSON{}, agent: JSON{}, channel: JSON{}}
+	chosen := choices{environment: map[string]string{}, tools: []Tool{Lookup, Charge, Book}, provider: JSON{}, server: JSON{}, agent: JSON{}, channel: JSON{}}
 	for _, option := range options {
 		option(&chosen)
 	}
@@ -24,6 +25,9 @@ func NoWorker() Option { return func(c *choices) { c.noWorker = true } }
 
 // Superuser connects the App to PostgreSQL as a superuser.
 func Superuser() Option { return func(c *choices) { c.superuser = true } }
+
+// Env sets one of the App's environment variables.
+func Env(name, value string) Option { return func(c *choices) { c.environment[name] = value } }
 
 // Tools are those that the server lists and the agent has, in place of Lookup, Charge and Book.
 func Tools(tools ...Tool) Option { return func(c *choices) { c.tools = tools } }
