@@ -115,6 +115,8 @@ CREATE TABLE agents (
     history_chars        integer NOT NULL DEFAULT 60000,
     -- The bindings, in the order that the model is offered them.
     tools                json NOT NULL DEFAULT '[]',
+    -- Permissions, approvals and sub-agents.
+    oversight            json NOT NULL DEFAULT '{}',
     created_at           timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (tenant_id, id),
     CONSTRAINT agents_provider FOREIGN KEY (tenant_id, provider_id) REFERENCES providers,

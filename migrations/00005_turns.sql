@@ -19,6 +19,7 @@ CREATE TABLE turns (
     -- The conversation's last message when the turn began, and when it ended.
     first_seq       integer NOT NULL,
     last_seq        integer,
+    mode            text NOT NULL DEFAULT 'live',
     outcome         text NOT NULL DEFAULT 'running',
     reason          text NOT NULL DEFAULT '',
     reason_detail   text NOT NULL DEFAULT '',

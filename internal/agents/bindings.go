@@ -43,6 +43,8 @@ type Binding struct {
 	Fixed      map[string]json.RawMessage `json:"fixed,omitzero" doc:"Parameters that the model neither sees nor fills. Each is a constant, or {\"$context\": path} with one of tenant_id, conversation_id, agent_id, mode, idempotency_key, contact.id, contact.name, contact.phone and contact.fields.<name>."`
 	ReadOnly   *bool                      `json:"read_only,omitzero" doc:"Whether the tool changes nothing. By default, what the server says."`
 	Idempotent *bool                      `json:"idempotent,omitzero" doc:"Whether a call with an unknown outcome may be repeated. By default, what the server says."`
+	Permission string                     `json:"permission,omitzero" enum:"allow,ask,deny" doc:"By default, what the agent's permission_mode gives."`
+	Approver   string                     `json:"approver,omitzero" enum:"attendant,customer" doc:"Who is asked. By default, the agent's approver."`
 	ResultKeys *bool                      `json:"result_keys,omitzero" doc:"False makes the tool's results only data. True by default."`
 	Problem    string                     `json:"problem,omitzero" readOnly:"true" doc:"Why the tool cannot be called: a sync has changed it, or its account is gone."`
 }

@@ -8,19 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/prosahq/prosa/internal/effects"
 	"github.com/prosahq/prosa/internal/mcpclient"
-	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/plain"
 	"github.com/prosahq/prosa/internal/safe"
 )
 
 const (
-	// maxParallelCalls bounds the calls of one step. The model is told of the rest.
-	maxParallelCalls = 20
 	// quickFailure is how soon a call that is safe to repeat must fail to be worth repeating.
 	quickFailure = 5 * time.Second
 	// maxRaw is how much of a result the trace keeps beside what the model read.
@@ -34,49 +30,67 @@ func unknownOutcome(cause string) string {
 
 // callTools saves the model's answer with the calls that it asks for, makes them all
 // at once, and saves each result as it comes.
-func (r *run) callTools(ctx context.Context, answer Entry) error {
+func (r *run) callTools(ctx, thinking context.Context, answer Entry, planCall planner) error {
+	if err := r.announce(ctx, answer, planCall); err != nil {
+		r.drop(answer)
+		return err
+	}
+	return r.finishCalls(ctx, thinking, r.invoke)
+}
+
+func (r *run) announce(ctx context.Context, answer Entry, planCall planner) error {
+	// Sub-agents that run side by side must each see what the other has announced.
+	r.announcing.Lock()
+	defer r.announcing.Unlock()
 	for {
-		entries := r.plan(answer)
-		err := r.Journal.Claim(ctx, slices.Concat(r.unsaved, entries)...)
-		if errors.Is(err, ErrStale) { // what was just revoked must not run
-			if r.agent, err = r.Journal.Reload(ctx); err == nil {
-				continue
-			}
+		entries := slices.Concat(r.unsaved, r.plan(answer, planCall))
+		err := r.Journal.Claim(ctx, r.agent.Variant, entries...)
+		if err == nil {
+			r.remember(entries)
+			r.unsaved = nil
 		}
-		if err != nil {
-			r.drop(answer)
+		if !errors.Is(err, ErrStale) {
 			return err
 		}
-		r.Entries, r.unsaved = slices.Concat(r.Entries, r.unsaved, entries), nil
-		return r.finishCalls(ctx, r.invoke)
+		// What was just revoked must not run.
+		root, err := r.Journal.Reload(ctx)
+		if err != nil {
+			return err
+		}
+		agent := root.find(r.agent.Identity)
+		if agent == nil {
+			return ErrSuperseded
+		}
+		r.agent = agent
 	}
 }
 
-// resumeCalls settles the calls that an earlier run announced and did not live to record.
-func (r *run) resumeCalls(ctx context.Context) error {
-	return r.finishCalls(ctx, func(ctx context.Context, s *step, call *ToolCall) (Entry, error) {
-		unknown := r.entry(s.Seen, &Detail{At: time.Now()})
-		unknown.Result = &ToolResult{Place: call.Place, Tool: call.Tool, Shown: unknownOutcome(""), Failed: true, Unknown: true}
-		return r.repeat(ctx, s, call, unknown)
-	})
+// resume settles a call that an earlier run announced and did not live to record.
+func (r *run) resume(ctx context.Context, s *step, call *ToolCall) (Entry, error) {
+	unknown := r.entry(s.Seen, &Detail{At: time.Now()})
+	unknown.Result = &ToolResult{Place: call.Place, Tool: call.Tool, Shown: unknownOutcome(""), Failed: true, Unknown: true}
+	return r.repeat(ctx, s, call, unknown)
 }
 
 // finishCalls gives a result to each call of the newest step that has none.
-func (r *run) finishCalls(ctx context.Context, resolve func(context.Context, *step, *ToolCall) (Entry, error)) error {
+func (r *run) finishCalls(ctx, thinking context.Context, resolve func(context.Context, *step, *ToolCall) (Entry, error)) error {
 	steps := r.steps()
 	if len(steps) == 0 {
 		return nil
 	}
 	s := steps[len(steps)-1]
-	finish := func(call *ToolCall) error {
-		entry, err := resolve(ctx, s, call)
-		if err == nil {
-			err = r.Journal.Record(ctx, entry)
+	finish := func(call *ToolCall) (err error) {
+		entries := make([]Entry, 1)
+		if tool := r.toolFor(call); tool != nil && tool.sub != nil {
+			entries, err = r.delegate(ctx, thinking, s, call, tool.sub)
+		} else {
+			entries[0], err = resolve(ctx, s, call)
 		}
 		if err == nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.Entries = append(r.Entries, entry)
+			err = r.Journal.Record(ctx, entries...)
+		}
+		if err == nil {
+			r.remember(entries)
 		}
 		return err
 	}
@@ -93,116 +107,35 @@ func (r *run) finishCalls(ctx context.Context, resolve func(context.Context, *st
 	return group.Wait()
 }
 
-// plan gives the answer's entry, and for each of its calls either the announcement
-// or, if it is not to be made, the result.
-func (r *run) plan(answer Entry) []Entry {
-	entries := []Entry{answer}
-	earlier := r.steps()
-	for i, asked := range answer.Model.Calls {
-		entry := r.entry(answer.Seen, &Detail{At: time.Now()})
-		place := Place{Step: answer.N, Index: i}
-		if i >= maxParallelCalls {
-			entry.Result = refusal(place, asked.Name, fmt.Errorf("a step may make at most %d calls", maxParallelCalls))
-		} else if twin := slices.IndexFunc(answer.Model.Calls[:i], func(other models.Call) bool { return sameCall(asked, other) }); twin >= 0 {
-			entry.Result = &ToolResult{Place: place, Tool: asked.Name, SameAs: &twin}
-		} else {
-			entry.Call, entry.Result = r.planCall(place, asked, earlier)
-		}
-		entries = append(entries, entry)
+// toolFor gives the tool of an announced call, or nil if it is no longer to be had.
+func (r *run) toolFor(call *ToolCall) *Tool {
+	if agent := r.agent.find(call.By); agent != nil {
+		return agent.bound[boundTool{call.Server, call.Tool}]
 	}
-	return entries
-}
-
-func (r *run) planCall(place Place, asked models.Call, earlier []*step) (*ToolCall, *ToolResult) {
-	if asked.Name == findTools && r.agent.overflow != nil {
-		return nil, &ToolResult{Place: place, Tool: findTools, Shown: r.agent.findTools(asked.Arguments)}
-	}
-	tool, arguments, err := r.agent.tool(asked)
-	if err != nil {
-		return nil, refusal(place, asked.Name, err)
-	}
-	call := &ToolCall{Place: place, Server: tool.server, Tool: tool.remote, Key: fmt.Sprintf("%s-%d-%d", r.ID, place.Step, place.Index)}
-
-	if before, result := r.madeBefore(asked, earlier); before != nil && !tool.readOnly {
-		switch {
-		case result.Unknown && tool.idempotent:
-			call.Key = before.Key
-		case result.Unknown:
-			return nil, &ToolResult{Place: place, Tool: tool.remote, Failed: true, Shown: unknownOutcome("It was not made again.")}
-		default:
-			return nil, &ToolResult{Place: place, Tool: tool.remote, Shown: "You have just made this call, so it was not made again. It answered:\n" + result.Shown}
-		}
-	}
-	if call.Arguments, err = tool.arguments(arguments, r.Context, call.Key); err != nil {
-		return nil, refusal(place, tool.remote, err)
-	}
-	return call, nil
-}
-
-// madeBefore finds the same call earlier in the turn, if making it again could do
-// something twice: its outcome is unknown, or it worked and since then the customer
-// has said nothing and no other call has written.
-func (r *run) madeBefore(asked models.Call, earlier []*step) (*ToolCall, *ToolResult) {
-	written := false
-	for _, s := range slices.Backward(earlier) {
-		writes := false
-		for i, call := range s.calls {
-			if call == nil {
-				continue
-			}
-			if result := s.results[i]; sameCall(asked, s.Model.Calls[i]) && (result.Unknown || !result.Failed && !written && s.Seen == r.Seen) {
-				return call, result
-			}
-			tool, _, err := r.agent.tool(s.Model.Calls[i])
-			writes = writes || err != nil || !tool.readOnly
-		}
-		written = written || writes
-	}
-	return nil, nil
-}
-
-func sameCall(a, b models.Call) bool {
-	return a.Name == b.Name && (a.Arguments == b.Arguments || canonical(a.Arguments) == canonical(b.Arguments))
-}
-
-// canonical sorts keys and drops spaces. Text that is not JSON stays as it is.
-func canonical(arguments string) string {
-	value := jsontext.Value(arguments)
-	if value.Format(jsontext.ReorderRawObjects(true)) != nil {
-		return arguments
-	}
-	return string(value)
-}
-
-func refusal(place Place, tool string, err error) *ToolResult {
-	return &ToolResult{Place: place, Tool: tool, Failed: true, Shown: "The call was not made: " + err.Error()}
+	return nil
 }
 
 // invoke makes an announced call, and once more if it is safe to and broke at once.
-func (r *run) invoke(ctx context.Context, s *step, call *ToolCall) (Entry, error) {
-	entry := r.request(ctx, s, call)
+func (r *run) invoke(ctx context.Context, s *step, call *ToolCall) (entry Entry, err error) {
+	entry = r.request(ctx, s, call)
 	if entry.Result.Unknown && time.Since(entry.Detail.At) < quickFailure {
-		var err error
 		if entry, err = r.repeat(ctx, s, call, entry); err != nil {
 			return entry, err
 		}
 	}
-	if tool, _, _ := r.agent.tool(s.Model.Calls[call.Index]); tool.readOnly {
-		entry.Result.Unknown = false // whether it ran makes no difference
-	}
+	entry.Result.Unknown = entry.Result.Unknown && call.Writes // otherwise whether it ran makes no difference
 	return entry, nil
 }
 
 // repeat makes a call whose outcome is unknown again, with the same key, if that is
 // safe and the turn may still call tools. Otherwise its result is unknown.
 func (r *run) repeat(ctx context.Context, s *step, call *ToolCall, unknown Entry) (Entry, error) {
-	tool, _, err := r.agent.tool(s.Model.Calls[call.Index])
-	if err != nil || tool.server != call.Server || !tool.readOnly && !tool.idempotent {
-		return unknown, nil //nolint:nilerr // a tool that is no longer bound is not called
+	if tool := r.toolFor(call); tool == nil || !tool.readOnly && !tool.idempotent {
+		return unknown, nil
 	}
 	again := r.entry(s.Seen, &Detail{At: time.Now(), Error: unknown.Detail.Error})
 	again.Call = call
-	switch err := r.Journal.Claim(ctx, again); {
+	switch err := r.Journal.Claim(ctx, r.agent.Variant, again); {
 	case errors.Is(err, ErrSuperseded), errors.Is(err, ErrStale):
 		return unknown, nil
 	case err != nil:
@@ -213,9 +146,8 @@ func (r *run) repeat(ctx context.Context, s *step, call *ToolCall, unknown Entry
 
 // request makes one request to the tool and reads its result.
 func (r *run) request(ctx context.Context, s *step, call *ToolCall) Entry {
-	tool, _, _ := r.agent.tool(s.Model.Calls[call.Index]) // found when the call was announced
-	start := time.Now()
-	answer, err := tool.call(ctx, call, r.Context)
+	tool, start := r.toolFor(call), time.Now() // found when the call was announced
+	answer, err := tool.call(ctx, call, r.about(call))
 	entry := r.entry(s.Seen, detailSince(start))
 	result := &ToolResult{Place: call.Place, Tool: call.Tool}
 	entry.Result = result
@@ -231,11 +163,10 @@ func (r *run) request(ctx context.Context, s *step, call *ToolCall) Entry {
 	}
 
 	reading := effects.Read(answer, effects.Options{Ignore: tool.ignoreKeys, Arguments: call.Arguments, Pix: r.Pix, Statuses: r.agent.statuses})
-	if limit := r.agent.historyChars / 2; len(reading.Data) > limit {
-		reading.Data = fmt.Sprintf("%s\n[Cut: the result has %d characters, and %d are shown.]", plain.Clip(reading.Data, limit), len(reading.Data), limit)
-	}
+	held := r.agent.Variant.Mode == ModeCopilot
+	reading.Data, reading.Effects.Final = r.agent.clip(reading.Data), reading.Effects.Final && !held
 	result.Shown, result.Failed, result.Effects, result.Problems, result.Ignored =
-		reading.ForModel(false), reading.Failed, reading.Effects, reading.Problems, reading.Ignored
+		reading.ForModel(held), reading.Failed, reading.Effects, reading.Problems, reading.Ignored
 	raw := string(answer.Structured)
 	if raw == "" {
 		raw = strings.Join(answer.Text, "\n")
@@ -244,4 +175,13 @@ func (r *run) request(ctx context.Context, s *step, call *ToolCall) Entry {
 		entry.Detail.Raw = plain.Clip(raw, maxRaw)
 	}
 	return entry
+}
+
+// clip keeps one result to half of what the model is shown.
+func (a *Agent) clip(result string) string {
+	limit := a.historyChars / 2
+	if len(result) <= limit {
+		return result
+	}
+	return fmt.Sprintf("%s\n[Cut: the result has %d characters, and %d are shown.]", plain.Clip(result, limit), len(result), limit)
 }

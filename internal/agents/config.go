@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,8 @@ type Config struct {
 	TimeoutMS       int         `json:"timeout_ms"`
 	HistoryChars    int         `json:"history_chars"`
 	Tools           []Binding   `json:"tools"`
-	CreatedAt       time.Time   `json:"created_at"`
+	Oversight
+	CreatedAt time.Time `json:"created_at"`
 }
 
 // Fallback is the model that answers when an agent's own fails.
@@ -73,12 +75,13 @@ type Options struct {
 	TimeoutMS       *int                        `json:"timeout_ms,omitzero" doc:"How long a whole turn may take: 1000 to 900000, and 120000 by default."`
 	HistoryChars    *int                        `json:"history_chars,omitzero" doc:"How much of the conversation the model is shown: 1000 to 2000000, and 60000 by default."`
 	Tools           []Binding                   `json:"tools,omitzero" doc:"At most 1000. In an update they replace the stored ones."`
+	OversightPatch
 }
 
 func newConfig(in Input) (Config, error) {
 	c := Config{
 		ID: id.New[id.Agent](), Name: in.Name, Instructions: in.Instructions, ProviderID: in.ProviderID, Model: in.Model,
-		BurstWindowMS: 2000, MaxSteps: 8, TimeoutMS: 120_000, HistoryChars: 60_000,
+		BurstWindowMS: 2000, MaxSteps: 8, TimeoutMS: 120_000, HistoryChars: 60_000, Oversight: defaultOversight(),
 	}
 	err := c.apply(Patch{Options: in.Options})
 	return c, err
@@ -104,7 +107,7 @@ func (c *Config) apply(patch Patch) error {
 		}
 	}
 	c.Name, c.Model = strings.TrimSpace(c.Name), strings.TrimSpace(c.Model)
-	return c.check()
+	return cmp.Or(c.check(), c.Oversight.apply(patch.OversightPatch))
 }
 
 func setIfGiven[T any](field, value *T) {

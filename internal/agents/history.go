@@ -19,6 +19,18 @@ type Message struct {
 	Files []models.File
 }
 
+// FileNotShown follows the text of a message whose file the model is not given.
+const FileNotShown = "\n[The file is not shown to you. Do not guess what it holds; if that matters, ask the customer to write it.]"
+
+func withFiles(messages []Message) (seqs []int) {
+	for _, m := range messages {
+		if len(m.Files) > 0 {
+			seqs = append(seqs, m.Seq)
+		}
+	}
+	return seqs
+}
+
 // Prompt is what, with the conversation's messages and journal, makes one request
 // to the model. The trace keeps it in place of the request.
 type Prompt struct {
@@ -28,9 +40,15 @@ type Prompt struct {
 	// after Answered, so that all before it can come from the provider's cache.
 	Note     string `json:"note"`
 	Answered int    `json:"answered"`
+	// Task, unless empty, follows the note, in place of a message from the customer.
+	Task string `json:"task,omitzero"`
+	// Under is that of the entries shown.
+	Under Place `json:"under,omitzero"`
 	// Since is the oldest message considered, and Budget the characters allowed.
 	Since  int `json:"since"`
 	Budget int `json:"budget"`
+	// Attached are the messages, by Seq, whose files went with it.
+	Attached []int `json:"attached,omitzero"`
 }
 
 // block is a run of messages that is kept or dropped as a whole.
@@ -50,13 +68,19 @@ const (
 func (p Prompt) History(messages []Message, journal []Entry) []models.Message {
 	blocks := make([]block, 0, len(messages)+len(journal)/2)
 	for _, m := range messages {
+		if len(m.Files) > 0 && !slices.Contains(p.Attached, m.Seq) {
+			m.Text, m.Files = m.Text+FileNotShown, nil
+		}
 		rank := rankAnswer
 		if m.Role == models.User {
 			rank = rankCustomer
 		}
 		blocks = append(blocks, block{seq: m.Seq, rank: rank, messages: []models.Message{{Role: m.Role, Text: m.Text, Files: m.Files}}})
 	}
-	for _, s := range stepsOf(journal) {
+	if p.Task != "" {
+		blocks = append(blocks, block{seq: p.Answered + 1, rank: rankCustomer, messages: []models.Message{{Role: models.User, Text: p.Task}}})
+	}
+	for _, s := range stepsOf(journal, p.Under) {
 		blocks = append(blocks, block{seq: s.Seen, rank: rankCalls, messages: s.messages()})
 	}
 	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Or(a.seq-b.seq, a.rank-b.rank) })

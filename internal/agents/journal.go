@@ -23,7 +23,8 @@ var (
 // Journal is where a turn writes what it does, so that it can be resumed and explained.
 type Journal interface {
 	// Claim saves entries that announce tool calls. The calls are made only if it succeeds.
-	Claim(ctx context.Context, entries ...Entry) error
+	// It gives ErrStale unless variant is still the one in force.
+	Claim(ctx context.Context, variant Variant, entries ...Entry) error
 	// Record saves what has happened. It may be called from several goroutines.
 	Record(ctx context.Context, entries ...Entry) error
 	// Reload gives the agent as it is now, after ErrStale.
@@ -38,6 +39,9 @@ type Entry struct {
 	// Seen is the newest message that the model had been shown.
 	Seen int `json:"-"`
 
+	// Under, unless zero, is the call that gave a task to the sub-agent whose entry this is.
+	Under Place `json:"under,omitzero"`
+
 	Model  *ModelStep  `json:"model,omitzero"`
 	Call   *ToolCall   `json:"call,omitzero"`
 	Result *ToolResult `json:"result,omitzero"`
@@ -47,9 +51,9 @@ type Entry struct {
 }
 
 // Remembered reports whether later turns need the entry for their history.
-func (e Entry) Remembered() bool {
-	return e.Result != nil || e.Model != nil && len(e.Model.Calls) > 0 && !e.Model.Dropped
-}
+func (e Entry) Remembered() bool { return e.Under == Place{} && (e.Result != nil || e.callsTools()) }
+
+func (e Entry) callsTools() bool { return e.Model != nil && len(e.Model.Calls) > 0 && !e.Model.Dropped }
 
 // ModelStep is one answer of the model.
 type ModelStep struct {
@@ -57,6 +61,8 @@ type ModelStep struct {
 	Calls  []models.Call  `json:"calls,omitzero"`
 	Replay *models.Replay `json:"replay,omitzero"`
 	Usage  models.Usage   `json:"usage"`
+	// Approval, if set, is what this step makes good, in place of an answer of the model.
+	Approval id.Approval `json:"approval,omitzero"`
 	// Dropped means that nothing was done with it.
 	Dropped bool `json:"dropped,omitzero"`
 }
@@ -70,11 +76,17 @@ type Place struct {
 // ToolCall announces a call. Without a ToolResult at the same Place, its outcome is unknown.
 type ToolCall struct {
 	Place
+	// By is the agent whose tool it is, and To the sub-agent that it gives a task to, if any.
+	By     Identity  `json:"by"`
+	To     Identity  `json:"to,omitzero"`
 	Server id.Server `json:"server_id,omitzero"`
 	Tool   string    `json:"tool"`
 	// Arguments are those that the server gets, fixed values included.
 	Arguments json.RawMessage `json:"arguments"`
 	Key       string          `json:"idempotency_key"`
+	// Print is the same for calls that mean the same.
+	Print  string `json:"print"`
+	Writes bool   `json:"writes,omitzero"`
 }
 
 // ToolResult is what became of a call that the model asked for, made or not.
@@ -91,7 +103,12 @@ type ToolResult struct {
 	Effects  effects.Effects    `json:"effects,omitzero"`
 	Problems []elements.Problem `json:"problems,omitzero"`
 	// Ignored says why the result's keys were taken as plain data.
-	Ignored string `json:"ignored,omitzero"`
+	Ignored  string    `json:"ignored,omitzero"`
+	Handover *Handover `json:"handover,omitzero"`
+	Request  *Request  `json:"request,omitzero"`
+
+	// print is that of a call that was answered without being made.
+	print string
 }
 
 // Detail is the rest of an entry's story.
@@ -120,12 +137,16 @@ type step struct {
 	results []*ToolResult
 }
 
-// stepsOf groups entries, which are in order within each turn.
-func stepsOf(entries []Entry) []*step {
+// stepsOf groups the entries under one call, or those of the agent that answers if
+// under is zero. They are in order within each turn.
+func stepsOf(entries []Entry, under Place) []*step {
 	var steps []*step
 	for _, entry := range entries {
+		if entry.Under != under {
+			continue
+		}
 		if entry.Model != nil {
-			if n := len(entry.Model.Calls); entry.Remembered() {
+			if n := len(entry.Model.Calls); entry.callsTools() {
 				steps = append(steps, &step{Entry: entry, calls: make([]*ToolCall, n), results: make([]*ToolResult, n)})
 			}
 			continue

@@ -30,7 +30,7 @@ func NewStore(database *db.DB, servers *mcpservers.Store) *Store {
 
 const (
 	configColumns = `id, name, instructions, provider_id, model, fallback_provider_id, fallback_model, temperature,
-	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, created_at`
+	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, created_at`
 
 	sqlSelectAgent = `SELECT ` + configColumns + ` FROM agents WHERE tenant_id = $1 AND id = $2`
 	sqlLockAgent   = sqlSelectAgent + ` FOR NO KEY UPDATE`
@@ -42,7 +42,7 @@ func scanConfig(row pgx.Row) (Config, error) {
 		fallback Fallback
 	)
 	err := row.Scan(&c.ID, &c.Name, &c.Instructions, &c.ProviderID, &c.Model, &fallback.ProviderID, &fallback.Model, &c.Temperature,
-		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, &c.CreatedAt)
+		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, &c.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Config{}, fault.NotFound("agent")
 	}
@@ -104,8 +104,8 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.Li
 const (
 	sqlInsertAgent = `
 INSERT INTO agents (tenant_id, id, name, instructions, provider_id, model, fallback_provider_id, fallback_model,
-	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json) RETURNING ` + configColumns
+	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json, $16::text::json) RETURNING ` + configColumns
 
 	sqlCountAgents = `SELECT count(*) FROM agents WHERE tenant_id = $1`
 )
@@ -139,7 +139,7 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config,
 const sqlUpdateAgent = `
 UPDATE agents SET name = $3, instructions = $4, provider_id = $5, model = $6, fallback_provider_id = $7, fallback_model = $8,
 	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14,
-	tools = $15::text::json
+	tools = $15::text::json, oversight = $16::text::json
 WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 
 // Update changes an agent and returns it as Inspect does. Only bindings that are
@@ -193,7 +193,8 @@ func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c
 	}
 	fallback := cmp.Or(c.Fallback, &Fallback{})
 	c, err := scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
-		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, db.JSON{Value: c.Tools}))
+		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, db.JSON{Value: c.Tools},
+		db.JSON{Value: c.Oversight}))
 	if err != nil {
 		return Config{}, err
 	}
@@ -203,7 +204,7 @@ func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return Config{}, fmt.Errorf("index bound tools: %w", err)
 	}
-	return c, nil
+	return c, writeSubAgents(ctx, tx, tenant, c)
 }
 
 // missingReference names the field whose foreign key refused a write.
@@ -213,6 +214,8 @@ func missingReference(err error) error {
 		return fault.Invalid("provider_id", "no such model provider")
 	case db.Violates(err, "agents_fallback_provider"):
 		return fault.Invalid("fallback.provider_id", "no such model provider")
+	case db.Violates(err, "sub_agents_sub_agent"):
+		return fault.Invalid("sub_agents", "no such agent")
 	case db.Violates(err, "bound_tools_server"):
 		return fault.Invalid("tools", "one of the MCP servers has just been deleted")
 	}
@@ -221,14 +224,14 @@ func missingReference(err error) error {
 
 const (
 	sqlHoldAgent     = `SELECT FROM agents WHERE tenant_id = $1 AND id = $2 FOR UPDATE`
-	sqlAgentChannels = `SELECT name FROM channels WHERE tenant_id = $1 AND agent_id = $2 AND disconnected_at IS NULL ORDER BY name`
+	sqlAgentChannels = `SELECT name FROM channels WHERE tenant_id = $1 AND $2 IN (agent_id, copilot_agent_id) AND disconnected_at IS NULL ORDER BY name`
 	sqlReleaseAgent  = `UPDATE channels SET agent_id = NULL WHERE tenant_id = $1 AND agent_id = $2`
 	sqlDeleteAgent   = `DELETE FROM agents WHERE tenant_id = $1 AND id = $2`
 )
 
 // Delete removes an agent, unless it answers on a connected channel.
 func (s *Store) Delete(ctx context.Context, tenant id.Tenant, agent id.Agent) error {
-	return s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
 		// While it is held, no channel can take the agent on.
 		held, err := tx.Exec(ctx, sqlHoldAgent, tenant, agent)
 		if err != nil {
@@ -256,4 +259,8 @@ func (s *Store) Delete(ctx context.Context, tenant id.Tenant, agent id.Agent) er
 		}
 		return nil
 	})
+	if db.Violates(err, "sub_agents_sub_agent") {
+		return fault.Conflict("another agent delegates to this one; take it out of that agent's sub_agents first")
+	}
+	return err
 }

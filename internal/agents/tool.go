@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/effects"
 	"github.com/prosahq/prosa/internal/id"
@@ -18,8 +19,13 @@ import (
 	"github.com/prosahq/prosa/internal/toolschema"
 )
 
-// ModeLive is the Context.Mode of a turn that answers a real customer.
-const ModeLive = "live"
+// The modes in which an agent works.
+const (
+	// ModeLive answers a real customer.
+	ModeLive = "live"
+	// ModeCopilot drafts for an attendant.
+	ModeCopilot = "copilot"
+)
 
 // Context tells a tool whom it is serving. It comes from the platform, never from the model.
 type Context struct {
@@ -77,7 +83,15 @@ type Tool struct {
 	// ignoreKeys, unless empty, is why its results are only data.
 	ignoreKeys string
 
-	call func(context.Context, *ToolCall, Context) (effects.Result, error)
+	// takesKey means that the idempotency key is one of its arguments.
+	takesKey bool
+	// approver, unless empty, is who must agree to each call.
+	approver string
+
+	// A tool has one of these three.
+	call   func(context.Context, *ToolCall, Context) (effects.Result, error)
+	answer func(*run, Place, gjson.Result) *ToolResult
+	sub    *Agent
 }
 
 func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, binding Binding, schema *toolschema.Schema) *Tool {
@@ -93,7 +107,7 @@ func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, bindi
 	}
 	for name, value := range binding.Fixed {
 		if path, ok := ContextField(value); ok {
-			tool.fromContext[name] = path
+			tool.fromContext[name], tool.takesKey = path, tool.takesKey || path == "idempotency_key"
 		} else {
 			tool.fixed[name] = value
 		}
@@ -106,7 +120,7 @@ func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, bindi
 	}
 	server = server.As(binding.AccountID)
 	tool.call = func(ctx context.Context, call *ToolCall, about Context) (effects.Result, error) {
-		if about.Key = call.Key; server.ThirdParty {
+		if server.ThirdParty {
 			about.Contact = Contact{}
 		}
 		meta, err := jsonv2.Marshal(about)
@@ -140,17 +154,18 @@ func (t *Tool) arguments(fromModel string, about Context, key string) (json.RawM
 	return t.schema.Arguments(fromModel, fixed)
 }
 
-// tool finds the tool that the model asked for, and the arguments meant for it.
-func (a *Agent) tool(call models.Call) (*Tool, string, error) {
+// tool finds the tool that the model asked for, and gives the call as if it had been listed.
+func (a *Agent) tool(call models.Call) (*Tool, models.Call, error) {
 	if call.Name == callTool && a.overflow != nil {
-		var err error
-		if call, err = unwrapCall(call.Arguments); err != nil {
-			return nil, "", err
+		inner, err := unwrapCall(call.Arguments)
+		if err != nil {
+			return nil, call, err
 		}
+		call = inner
 	}
 	tool := a.tools[call.Name]
 	if tool == nil {
-		return nil, "", fmt.Errorf("there is no tool named %q", call.Name)
+		return nil, call, fmt.Errorf("there is no tool named %q", call.Name)
 	}
-	return tool, call.Arguments, nil
+	return tool, call, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -36,7 +37,11 @@ type Turn struct {
 	// Entries are the remembered entries of earlier turns, and then all of this
 	// turn's if it is being resumed.
 	Entries []Entry
-	Journal Journal
+	// Task, unless empty, is asked of the agent in place of an answer. Seen is then Answered+1.
+	Task string
+	// Requests are those of earlier turns that wait for a person, or have been approved.
+	Requests []Request
+	Journal  Journal
 }
 
 // Outcome is what a turn asks its caller to do. The engine itself applies nothing.
@@ -56,31 +61,55 @@ type Outcome struct {
 // Effect is what one call's result asked for.
 type Effect struct {
 	Tool string
+	// By is the agent that called it.
+	By Identity
 	effects.Effects
+	Handover *Handover
+	Request  *Request
 }
 
 // Failure says why a turn has no answer.
 type Failure struct{ Reason, Detail string }
 
-// run is one go at a turn, which a crash or a new message may follow with another.
-type run struct {
+// book is what an agent and its sub-agents share during one go at a turn.
+type book struct {
 	*Turn
-	agent *Agent
 	// own is where this turn's entries start in Entries.
-	own     int
-	unsaved []Entry
+	own int
+	// maxAsks bounds the turn's requests to models.
+	maxAsks int
 
-	mu    sync.Mutex // guards Entries and lastN while tools run
-	lastN int
+	announcing sync.Mutex
+	mu         sync.Mutex // guards Entries and lastN while tools run
+	lastN      int
+}
+
+// run is one agent's go at a turn, which a crash or a new message may follow with another.
+type run struct {
+	*book
+	agent *Agent
+	// under and task are those of a sub-agent.
+	under   Place
+	task    string
+	seen    int
+	unsaved []Entry
 }
 
 func newRun(t *Turn, agent *Agent) *run {
-	r := &run{Turn: t, agent: agent, own: len(t.Entries)}
-	for r.own > 0 && t.Entries[r.own-1].Turn == t.ID {
-		r.own--
-		r.lastN = max(r.lastN, t.Entries[r.own].N)
+	b := &book{Turn: t, own: len(t.Entries)}
+	for b.own > 0 && t.Entries[b.own-1].Turn == t.ID {
+		b.own--
+		b.lastN = max(b.lastN, t.Entries[b.own].N)
 	}
-	return r
+	return &run{book: b, agent: agent, task: t.Task, seen: t.Seen}
+}
+
+// ending is how one agent's part ended.
+type ending struct {
+	reply string
+	// final means that a tool's result ended it.
+	final   bool
+	failure *Failure
 }
 
 // Run takes a turn, or goes on with one from its entries.
@@ -90,67 +119,101 @@ func newRun(t *Turn, agent *Agent) *run {
 // Unsaved counts.
 func (a *Agent) Run(ctx, wanted context.Context, t *Turn) (Outcome, error) {
 	r := newRun(t, a)
+	r.maxAsks, t.Context.Mode = delegatedSteps*a.maxSteps, a.Variant.Mode
 	thinking, cancel := context.WithTimeout(wanted, a.timeout)
 	defer cancel()
-	outcome, err := r.loop(ctx, thinking)
+	end, err := r.loop(ctx, thinking)
 	if err != nil {
 		return Outcome{Unsaved: r.unsaved}, err
+	}
+	outcome := r.outcome(end.reply, end.failure)
+	if steps := r.steps(); end.final {
+		outcome.Seen = steps[len(steps)-1].Seen
 	}
 	return outcome, nil
 }
 
 // Abandon ends a turn where it stands, keeping what its tools asked for.
-func Abandon(t *Turn, failure *Failure) Outcome { return newRun(t, nil).outcome("", failure) }
+func Abandon(t *Turn, failure *Failure, unsaved ...Entry) Outcome {
+	r := newRun(t, nil)
+	r.unsaved = unsaved
+	return r.outcome("", failure)
+}
 
-func (r *run) loop(ctx, thinking context.Context) (Outcome, error) {
-	if err := r.resumeCalls(ctx); err != nil {
-		return Outcome{}, err
+func (r *run) loop(ctx, thinking context.Context) (ending, error) {
+	delegated := r.under != Place{}
+	err := r.finishCalls(ctx, thinking, r.resume)
+	if err == nil && !delegated {
+		err = r.callApproved(ctx, thinking)
 	}
-	for silences := 0; ; {
+	for silences := 0; err == nil; {
 		steps := r.steps()
 		if n := len(steps); n > 0 && steps[n-1].final() {
-			outcome := r.outcome("", nil)
-			outcome.Seen = steps[n-1].Seen
-			return outcome, nil
+			return ending{final: true}, nil
 		}
-		entry, err := r.think(thinking)
-		switch {
+		if delegated && r.asks() >= r.maxAsks {
+			return ending{failure: &Failure{ReasonModelLoop, "The turn's sub-agents have used all its steps."}}, nil
+		}
+		var entry Entry
+		switch entry, err = r.think(thinking); {
 		case errors.Is(thinking.Err(), context.Canceled):
 			r.drop(entry)
-			return Outcome{}, ErrSuperseded
+			return ending{}, ErrSuperseded
 		case err != nil:
 			r.drop(entry)
-			return r.outcome("", r.failure(thinking, err)), nil
+			return ending{failure: r.failure(thinking, err)}, nil
 		case len(entry.Model.Calls) == 0:
-			reply := strings.TrimSpace(entry.Model.Text)
-			if reply != "" || sends(steps) {
+			if reply := strings.TrimSpace(entry.Model.Text); reply != "" || delegated || r.sends() {
 				r.unsaved = append(r.unsaved, entry)
-				return r.outcome(reply, nil), nil
+				return ending{reply: reply}, nil
 			}
 			r.drop(entry)
 			if silences++; silences > 1 {
-				return r.outcome("", &Failure{ReasonModelEmpty, "The model answered twice with no text."}), nil
+				return ending{failure: &Failure{ReasonModelEmpty, "The model answered twice with no text."}}, nil
 			}
 		case len(steps)+1 >= r.agent.maxSteps:
 			r.drop(entry)
-			return r.outcome("", &Failure{ReasonModelLoop, fmt.Sprintf("The model was still calling tools after %d steps.", r.agent.maxSteps)}), nil
+			return ending{failure: &Failure{ReasonModelLoop, fmt.Sprintf("The model was still calling tools after %d steps.", r.agent.maxSteps)}}, nil
 		default:
-			if err := r.callTools(ctx, entry); err != nil {
-				return Outcome{}, err
-			}
+			err = r.callTools(ctx, thinking, entry, r.planCall)
 		}
 	}
+	return ending{}, err
 }
 
-// steps are this turn's.
-func (r *run) steps() []*step { return stepsOf(r.Entries[r.own:]) }
+// entries are all that are saved, earlier turns' included.
+func (b *book) entries() []Entry {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clip(b.Entries)
+}
+
+func (b *book) ownEntries() []Entry { return b.entries()[b.own:] }
+
+func (b *book) remember(entries []Entry) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.Entries = append(b.Entries, entries...)
+}
+
+func (b *book) asks() (n int) {
+	for _, entry := range b.ownEntries() {
+		if entry.Model != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// steps are this agent's in this turn.
+func (r *run) steps() []*step { return stepsOf(r.ownEntries(), r.under) }
 
 // entry numbers a new entry.
 func (r *run) entry(seen int, detail *Detail) Entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lastN++
-	return Entry{Turn: r.ID, N: r.lastN, Seen: seen, Detail: detail}
+	return Entry{Turn: r.ID, N: r.lastN, Seen: seen, Under: r.under, Detail: detail}
 }
 
 // drop keeps a model's answer for the trace only.
@@ -161,7 +224,11 @@ func (r *run) drop(entry Entry) {
 
 // think asks the model, and then its fallback.
 func (r *run) think(ctx context.Context) (entry Entry, err error) {
-	prompt := Prompt{Digest: r.agent.Digest, Note: r.agent.note(r.Now, r.Context.Contact), Answered: r.Answered, Since: r.Since, Budget: r.agent.historyChars}
+	prompt := Prompt{Digest: r.agent.Digest, Note: r.agent.note(r.Now, r.Context.Contact), Answered: r.Answered, Since: r.Since, Budget: r.agent.historyChars, Attached: withFiles(r.Messages),
+		Task: r.task, Under: r.under}
+	if r.under != (Place{}) {
+		prompt.Answered = r.seen - 1
+	}
 	for i, model := range r.agent.models {
 		if i > 0 {
 			r.drop(entry)
@@ -170,7 +237,7 @@ func (r *run) think(ctx context.Context) (entry Entry, err error) {
 		failure, _ := errors.AsType[*models.Error](err)
 		if failure != nil && failure.Kind == models.ContextTooLong {
 			r.drop(entry)
-			prompt.Budget /= 4
+			prompt.Budget, prompt.Attached = prompt.Budget/4, nil
 			entry, err = r.ask(ctx, model, prompt)
 		}
 		// Another model is no way around a refusal.
@@ -182,12 +249,15 @@ func (r *run) think(ctx context.Context) (entry Entry, err error) {
 }
 
 func (r *run) ask(ctx context.Context, model model, prompt Prompt) (Entry, error) {
-	request := model.request
-	request.Messages = append([]models.Message{{Role: models.System, Text: r.agent.Instructions}}, prompt.History(r.Messages, r.Entries)...)
+	request, messages, entries := model.request, r.Messages, r.entries()
+	if r.under != (Place{}) { // a sub-agent sees only its task
+		messages, entries = nil, entries[r.own:]
+	}
+	request.Messages = append([]models.Message{{Role: models.System, Text: r.agent.Instructions}}, prompt.History(messages, entries)...)
 	start := time.Now()
 	response, err := model.client.Complete(ctx, request)
 
-	entry := r.entry(r.Seen, detailSince(start))
+	entry := r.entry(r.seen, detailSince(start))
 	entry.Model = &ModelStep{Text: response.Text, Calls: response.Calls, Replay: response.Replay, Usage: response.Usage}
 	detail := entry.Detail
 	detail.Model, detail.Prompt, detail.Attempts, detail.Adjustments = request.Model, &prompt, response.Attempts, response.Adjustments
@@ -207,21 +277,24 @@ func (r *run) failure(thinking context.Context, err error) *Failure {
 	return &Failure{ReasonModelDown, err.Error()}
 }
 
-func sends(steps []*step) bool {
-	for _, effect := range effectsOf(steps) {
-		if len(effect.Send) > 0 {
-			return true
-		}
-	}
-	return false
+func (r *run) sends() bool {
+	return slices.ContainsFunc(effectsOf(r.ownEntries(), r.under, Identity{}), func(e Effect) bool { return len(e.Send) > 0 })
 }
 
-// effectsOf lists effects in the order of the calls, whichever finished first.
-func effectsOf(steps []*step) (all []Effect) {
-	for _, s := range steps {
-		for _, result := range s.results {
-			if result != nil && !result.Effects.IsZero() {
-				all = append(all, Effect{Tool: result.Tool, Effects: result.Effects})
+// effectsOf lists effects in the order of the calls, whichever finished first. A
+// sub-agent's stand in the place of the call that gave it its task.
+func effectsOf(entries []Entry, under Place, by Identity) (all []Effect) {
+	for _, s := range stepsOf(entries, under) {
+		for i, result := range s.results {
+			effect := Effect{By: by}
+			if call := s.calls[i]; call != nil {
+				if effect.By = call.By; !call.To.ID.IsZero() {
+					all = append(all, effectsOf(entries, call.Place, call.To)...)
+				}
+			}
+			if result != nil && (!result.Effects.IsZero() || result.Request != nil) {
+				effect.Tool, effect.Effects, effect.Handover, effect.Request = result.Tool, result.Effects, result.Handover, result.Request
+				all = append(all, effect)
 			}
 		}
 	}
@@ -229,7 +302,7 @@ func effectsOf(steps []*step) (all []Effect) {
 }
 
 func (r *run) outcome(reply string, failure *Failure) Outcome {
-	outcome := Outcome{Reply: reply, Effects: effectsOf(r.steps()), Seen: r.Seen, Failure: failure, Unsaved: r.unsaved}
+	outcome := Outcome{Reply: reply, Effects: effectsOf(r.ownEntries(), Place{}, Identity{}), Seen: r.Seen, Failure: failure, Unsaved: r.unsaved}
 	for _, entries := range [][]Entry{r.Entries[r.own:], r.unsaved} {
 		for _, entry := range entries {
 			if entry.Model != nil {

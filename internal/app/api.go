@@ -30,7 +30,12 @@ func (a *App) Handler() http.Handler {
 		Conversions:   conversions.NewStore(a.db),
 		Outreach:      a.outreach,
 		Templates:     a.templates,
+		Media:         a.media,
 		Alerts:        alerts.NewStore(a.db),
+		Webhooks:      a.webhooks,
+		Live:          a.live,
+		Copilot:       a.copilot,
+		Approvals:     a.approvals,
 		OperatorToken: a.config.OperatorToken,
 		PublicURL:     a.config.PublicURL,
 		Ready:         a.db.AcrossTenants().Ping,
@@ -48,6 +53,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
+	server.RegisterOnShutdown(a.live.Close)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	slog.InfoContext(ctx, "the API is listening", "address", listener.Addr().String(), "docs", a.config.PublicURL+"/docs")

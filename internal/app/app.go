@@ -8,19 +8,25 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/channels"
+	"github.com/prosahq/prosa/internal/copilot"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/secrets"
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
+	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/webhooks"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
@@ -40,7 +46,13 @@ type App struct {
 	channels  *channels.Store
 	templates *templates.Store
 	outreach  *outreach.Service
+	runner    *turns.Runner
+	copilot   *copilot.Service
+	approvals *approvals.Service
 	inbox     *inbox.Store
+	media     *media.Store
+	webhooks  *webhooks.Store
+	live      *live.Hub
 }
 
 // Open connects to the database and migrates it.
@@ -57,6 +69,10 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, fmt.Errorf("PROSA_STDIO_SERVERS: %w", err)
 	}
+	bucket, err := media.NewBucket(config.S3)
+	if err != nil {
+		return nil, err
+	}
 	database, err := openDatabase(ctx, config.DatabaseURL)
 	if err != nil {
 		return nil, err
@@ -70,8 +86,15 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	a.agents = agents.NewStore(database, a.servers)
 	a.channels = channels.NewStore(database, box, a.graph, config.PublicURL)
 	a.templates = templates.NewStore(database, a.channels, a.graph)
-	a.inbox = inbox.NewStore(database, inserter)
+	a.webhooks, a.live = webhooks.NewStore(database, box, guard), live.NewHub(database)
+	a.inbox = inbox.NewStore(database, inserter, webhooks.PublishChange, live.PublishChange)
+	a.media, a.inbox.MediaChanged = media.NewStore(database, bucket, config.PublicURL), media.Track
 	a.outreach = &outreach.Service{DB: database, Inbox: a.inbox, Tenants: a.tenants, Channels: a.channels, Templates: a.templates}
+	loader := &agents.Loader{Agents: a.agents, Providers: a.providers, Servers: a.servers}
+	a.runner = &turns.Runner{DB: database, Inbox: a.inbox, Graph: a.graph, Setups: turns.NewSetups(database, a.tenants, a.channels, loader)}
+	a.runner.Media = media.NewFetcher(a.media, a.inbox, a.channels, a.agents, a.providers, a.graph)
+	a.copilot = &copilot.Service{DB: database, Inbox: a.inbox, Runner: a.runner, Outreach: a.outreach}
+	a.approvals = &approvals.Service{DB: database, Inbox: a.inbox, Agents: a.agents}
 	a.channels.Confirmed = a.channelConfirmed
 	return a, nil
 }
@@ -103,6 +126,7 @@ func openDatabase(ctx context.Context, url string) (*db.DB, error) {
 
 // Close frees the App, once Serve and Work have returned.
 func (a *App) Close() {
+	a.live.Close()
 	a.servers.Close()
 	a.db.Close()
 }

@@ -9,20 +9,19 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/dispatch"
 	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outbox"
-	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/webhooks"
 )
 
 // Work runs the worker until ctx ends, and then lets turns under way finish.
 func (a *App) Work(ctx context.Context) error {
-	loader := &agents.Loader{Agents: a.agents, Providers: a.providers, Servers: a.servers}
-	runner := &turns.Runner{DB: a.db, Inbox: a.inbox, Graph: a.graph, Setups: turns.NewSetups(a.db, a.tenants, a.channels, loader)}
 	running := context.WithoutCancel(ctx)
-	dispatcher, err := dispatch.Start(running, runner, &outbox.Sender{Graph: a.graph, Templates: a.templates})
+	dispatcher, err := dispatch.Start(running, a.runner, &outbox.Sender{Graph: a.graph, Templates: a.templates})
 	if err != nil {
 		return err
 	}
@@ -36,10 +35,16 @@ func (a *App) Work(ctx context.Context) error {
 		return nil
 	})
 	jobs.Handle(work, a.templates.Work)
+	jobs.Handle(work, a.copilot.Work)
+	jobs.Every[jobs.ExpireApprovals](work, 5*time.Second, a.approvals.Expire)
+	jobs.Handle(work, a.runner.Media.Work)
+	jobs.Every[media.SweepJob](work, media.SweepInterval, a.media.Sweep)
 	jobs.Every[jobs.Forget](work, 6*time.Hour, func(ctx context.Context) error {
 		return errors.Join(a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx))
 	})
 	jobs.Every[jobs.CheckServers](work, mcpservers.CheckInterval, a.servers.CheckDue)
+	jobs.Every[webhooks.PruneJob](work, webhooks.PruneInterval, a.webhooks.Prune)
+	jobs.Every[live.PruneJob](work, live.PruneInterval, a.live.Prune)
 
 	queue, err := work.Client(a.db)
 	if err == nil {
@@ -49,7 +54,7 @@ func (a *App) Work(ctx context.Context) error {
 		return fmt.Errorf("start River: %w", err)
 	}
 	slog.InfoContext(ctx, "the worker is running")
-	<-ctx.Done()
+	a.webhooks.Deliver(ctx) // until ctx ends
 	stopping, cancel := context.WithTimeout(running, 5*time.Second)
 	defer cancel()
 	_ = queue.StopAndCancel(stopping) // a job that is cut short runs again

@@ -2,6 +2,7 @@
 package channels
 
 import (
+	"cmp"
 	"strings"
 	"time"
 	"unicode"
@@ -16,17 +17,19 @@ import (
 
 // Channel is a connected number, less its secrets.
 type Channel struct {
-	ID            id.Channel           `json:"id"`
-	Name          string               `json:"name"`
-	PhoneNumberID string               `json:"phone_number_id"`
-	WABAID        string               `json:"waba_id"`
-	DisplayNumber string               `json:"display_number" example:"+55 31 98000-0100"`
-	VerifiedName  string               `json:"verified_name"`
-	AgentID       id.Agent             `json:"agent_id,omitzero" doc:"Without one, nobody is answered."`
-	Pix           elements.PixSettings `json:"pix"`
-	WebhookURL    string               `json:"webhook_url" doc:"The callback URL for the Meta app. It serves all of that app's numbers."`
-	Warnings      []string             `json:"warnings,omitzero" doc:"What is left to fix at Meta. Given when the number has just been checked."`
-	CreatedAt     time.Time            `json:"created_at"`
+	ID             id.Channel           `json:"id"`
+	Name           string               `json:"name"`
+	PhoneNumberID  string               `json:"phone_number_id"`
+	WABAID         string               `json:"waba_id"`
+	DisplayNumber  string               `json:"display_number" example:"+55 31 98000-0100"`
+	VerifiedName   string               `json:"verified_name"`
+	AgentID        id.Agent             `json:"agent_id,omitzero" doc:"Without one, nobody is answered."`
+	Pix            elements.PixSettings `json:"pix"`
+	CopilotAgentID id.Agent             `json:"copilot_agent_id,omitzero" doc:"Without one, Copilot is the channel's agent."`
+	CopilotAhead   bool                 `json:"copilot_ahead"`
+	WebhookURL     string               `json:"webhook_url" doc:"The callback URL for the Meta app. It serves all of that app's numbers."`
+	Warnings       []string             `json:"warnings,omitzero" doc:"What is left to fix at Meta. Given when the number has just been checked."`
+	CreatedAt      time.Time            `json:"created_at"`
 }
 
 // Input describes a number to connect.
@@ -39,6 +42,7 @@ type Input struct {
 	VerifyToken   string                      `json:"verify_token" minLength:"1" maxLength:"200" writeOnly:"true" doc:"Any text. Give Meta the same with the callback URL."`
 	AgentID       nullable.Nullable[id.Agent] `json:"agent_id,omitzero"`
 	Pix           elements.PixSettings        `json:"pix,omitzero"`
+	CopilotPatch
 }
 
 // Patch changes the fields that are given. Another number is another channel.
@@ -50,6 +54,13 @@ type Patch struct {
 	VerifyToken *string                     `json:"verify_token,omitempty" minLength:"1" maxLength:"200" writeOnly:"true"`
 	AgentID     nullable.Nullable[id.Agent] `json:"agent_id,omitzero" doc:"Null leaves the channel without an agent."`
 	Pix         *elements.PixSettings       `json:"pix,omitempty" doc:"Replaces the Pix settings."`
+	CopilotPatch
+}
+
+// CopilotPatch sets up a channel's Copilot.
+type CopilotPatch struct {
+	CopilotAgentID nullable.Nullable[id.Agent] `json:"copilot_agent_id,omitzero" doc:"The agent that drafts for attendants. Null makes it the channel's own."`
+	CopilotAhead   *bool                       `json:"copilot_ahead,omitempty" doc:"Makes a suggestion whenever the customer writes while people have the conversation. Off by default."`
 }
 
 // Live is what it takes to receive and send on a channel.
@@ -62,7 +73,10 @@ type Live struct {
 	Number                 whatsapp.Number
 	AppSecret, VerifyToken string
 	Pix                    elements.PixSettings
-	Disconnected           bool
+	// Copilot is the agent that drafts for attendants, and CopilotAhead has it do so unasked.
+	Copilot      id.Agent
+	CopilotAhead bool
+	Disconnected bool
 }
 
 // record is a row of channels with its secrets opened.
@@ -86,7 +100,8 @@ func (r *record) number() whatsapp.Number {
 
 func (r *record) live() *Live {
 	return &Live{ID: r.ID, Tenant: r.tenant, Revision: r.revision, Agent: r.AgentID, Number: r.number(),
-		AppSecret: r.AppSecret, VerifyToken: r.VerifyToken, Pix: r.Pix, Disconnected: r.disconnected}
+		AppSecret: r.AppSecret, VerifyToken: r.VerifyToken, Pix: r.Pix, Disconnected: r.disconnected,
+		Copilot: cmp.Or(r.CopilotAgentID, r.AgentID), CopilotAhead: r.CopilotAhead}
 }
 
 // apply changes r. Pasted values often end in a space or a line break, which is dropped.
@@ -107,6 +122,12 @@ func (r *record) apply(patch Patch) error {
 	}
 	if patch.AgentID.IsSpecified() {
 		r.AgentID, _ = patch.AgentID.Get() // zero for null
+	}
+	if patch.CopilotAgentID.IsSpecified() {
+		r.CopilotAgentID, _ = patch.CopilotAgentID.Get()
+	}
+	if patch.CopilotAhead != nil {
+		r.CopilotAhead = *patch.CopilotAhead
 	}
 	if patch.Pix != nil {
 		if err := patch.Pix.Validate(); err != nil {

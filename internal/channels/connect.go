@@ -27,10 +27,11 @@ var ErrMetaUnavailable = errors.New("the number could not be checked with Meta; 
 const sqlCount = `SELECT count(*) FROM channels WHERE tenant_id = $1 AND disconnected_at IS NULL`
 
 const sqlConnect = `
-INSERT INTO channels AS c (tenant_id, id, name, waba_id, display_number, verified_name, secrets, agent_id, pix, phone_number_id)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+INSERT INTO channels AS c (tenant_id, id, name, waba_id, display_number, verified_name, secrets, agent_id, pix, copilot_agent_id, copilot_ahead, phone_number_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 ON CONFLICT (tenant_id, phone_number_id) DO UPDATE
-SET name = $3, waba_id = $4, display_number = $5, verified_name = $6, secrets = $7, agent_id = $8, pix = $9, disconnected_at = NULL
+SET name = $3, waba_id = $4, display_number = $5, verified_name = $6, secrets = $7, agent_id = $8, pix = $9,
+    copilot_agent_id = $10, copilot_ahead = $11, disconnected_at = NULL
 WHERE c.disconnected_at IS NOT NULL
 RETURNING id`
 
@@ -39,7 +40,7 @@ RETURNING id`
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Channel, error) {
 	r := &record{Channel: Channel{ID: id.New[id.Channel](), PhoneNumberID: strings.TrimSpace(in.PhoneNumberID)}, tenant: tenant}
 	err := r.apply(Patch{Name: &in.Name, WABAID: &in.WABAID, AccessToken: &in.AccessToken, AppSecret: &in.AppSecret,
-		VerifyToken: &in.VerifyToken, AgentID: in.AgentID, Pix: &in.Pix})
+		VerifyToken: &in.VerifyToken, AgentID: in.AgentID, Pix: &in.Pix, CopilotPatch: in.CopilotPatch})
 	if err == nil {
 		err = s.confirm(ctx, r)
 	}
@@ -63,7 +64,8 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Channel
 }
 
 const sqlUpdate = `
-UPDATE channels SET name = $3, waba_id = $4, display_number = $5, verified_name = $6, secrets = $7, agent_id = $8, pix = $9
+UPDATE channels SET name = $3, waba_id = $4, display_number = $5, verified_name = $6, secrets = $7, agent_id = $8, pix = $9,
+                    copilot_agent_id = $10, copilot_ahead = $11
 WHERE tenant_id = $1 AND id = $2`
 
 // Update changes a channel. A new token or account is confirmed with Meta first.
@@ -130,6 +132,8 @@ func (s *Store) confirm(ctx context.Context, r *record) error {
 func (s *Store) saved(ctx context.Context, r *record, err error, subscribe bool) (Channel, error) {
 	if db.Violates(err, "channels_agent") {
 		return Channel{}, fault.Invalid("agent_id", "no such agent")
+	} else if db.Violates(err, "channels_copilot") {
+		return Channel{}, fault.Invalid("copilot_agent_id", "no such agent")
 	} else if err != nil {
 		return Channel{}, err
 	}
@@ -157,7 +161,8 @@ func (s *Store) saved(ctx context.Context, r *record, err error, subscribe bool)
 func (s *Store) Delete(ctx context.Context, tenant id.Tenant, channel id.Channel) error {
 	return s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
 		changed, err := tx.Exec(ctx, `
-UPDATE channels SET disconnected_at = now(), secrets = NULL, agent_id = NULL WHERE tenant_id = $1 AND id = $2 AND disconnected_at IS NULL`, tenant, channel)
+UPDATE channels SET disconnected_at = now(), secrets = NULL, agent_id = NULL, copilot_agent_id = NULL
+ WHERE tenant_id = $1 AND id = $2 AND disconnected_at IS NULL`, tenant, channel)
 		if err == nil && changed.RowsAffected() == 0 {
 			return errNotFound
 		}

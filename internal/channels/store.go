@@ -38,7 +38,7 @@ func NewStore(database *db.DB, box *secrets.Box, graph *whatsapp.Client, publicU
 const (
 	sqlSelect = `
 SELECT c.id, c.tenant_id, t.revision, c.name, c.phone_number_id, c.waba_id, c.display_number, c.verified_name,
-       c.secrets, c.agent_id, c.pix, c.created_at, c.disconnected_at IS NOT NULL
+       c.secrets, c.agent_id, c.pix, c.copilot_agent_id, c.copilot_ahead, c.created_at, c.disconnected_at IS NOT NULL
 FROM channels c JOIN tenants t ON t.id = c.tenant_id `
 	sqlAny       = sqlSelect + `WHERE c.tenant_id = $1 AND c.id = $2`
 	sqlConnected = sqlAny + ` AND c.disconnected_at IS NULL`
@@ -133,7 +133,7 @@ func (s *Store) scan(row pgx.CollectableRow) (*record, error) {
 	r := new(record)
 	var sealed []byte
 	err := row.Scan(&r.ID, &r.tenant, &r.revision, &r.Name, &r.PhoneNumberID, &r.WABAID, &r.DisplayNumber, &r.VerifiedName,
-		&sealed, &r.AgentID, &r.Pix, &r.CreatedAt, &r.disconnected)
+		&sealed, &r.AgentID, &r.Pix, &r.CopilotAgentID, &r.CopilotAhead, &r.CreatedAt, &r.disconnected)
 	if r.WebhookURL = s.webhookURL + r.ID.String(); err != nil || r.disconnected {
 		return r, err
 	}
@@ -150,5 +150,5 @@ func (r *record) sealedAs() string { return "channel " + r.tenant.String() + " "
 // arguments are those that sqlConnect and sqlUpdate share.
 func (s *Store) arguments(r *record) []any {
 	plain, _ := json.Marshal(r.credentials) //nolint:gosec // three strings, sealed at once
-	return []any{r.tenant, r.ID, r.Name, r.WABAID, r.DisplayNumber, r.VerifiedName, s.box.Seal(plain, r.sealedAs()), r.AgentID, r.Pix}
+	return []any{r.tenant, r.ID, r.Name, r.WABAID, r.DisplayNumber, r.VerifiedName, s.box.Seal(plain, r.sealedAs()), r.AgentID, r.Pix, r.CopilotAgentID, r.CopilotAhead}
 }

@@ -40,10 +40,9 @@ type progress struct {
 
 // plan is what a step decided.
 type plan struct {
-	// setup is nil when it has to be loaded first, for channel at revision.
-	setup    *turns.Setup
-	channel  id.Channel
-	revision int64
+	// setup is nil when it has to be loaded first.
+	setup *turns.Setup
+	want  turns.Want
 
 	send       *outbox.Send
 	run        *turns.Run
@@ -96,7 +95,7 @@ func (h *holder) loop(p *progress) error {
 			}
 			return nil
 		case next.setup == nil:
-			if _, err := h.runner.Setups.Get(h.ctx, p.lease.Tenant, next.channel, next.revision); err != nil {
+			if _, err := h.runner.Setups.Get(h.ctx, next.want); err != nil {
 				time.Sleep(lookEvery / 4) // the database is away
 			}
 		case next.send != nil:
@@ -122,8 +121,8 @@ func (h *holder) step(c *inbox.Change, p *progress) (next plan, err error) {
 	if p.ran != nil {
 		turns.End(c, p.ran)
 	}
-	next = plan{setup: h.runner.Setups.Cached(c.Channel, c.Revision), channel: c.Channel, revision: c.Revision}
-	if next.setup == nil {
+	next.want = turns.Wanted(c)
+	if next.setup = h.runner.Setups.Cached(next.want); next.setup == nil {
 		return next, nil
 	}
 

@@ -46,6 +46,8 @@ func (a *api) registerConversations() {
 			return a.Traces.List(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
 		})
 
+	a.registerCopilot(r)
+
 	read(a.resource(forAttendants, "/turns", "turn", "Traces",
 		"Why an agent answered as it did: the prompt, each call with its result and effects, timings and tokens. Each of its messages has the `turn_id`."),
 		a.Traces.Get)

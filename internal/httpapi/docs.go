@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
+
+	"github.com/prosahq/prosa/docs"
 )
 
 // The reference is a page that draws the OpenAPI document in the browser.
@@ -22,6 +24,7 @@ func mountDocs(router chi.Router) {
 		w.Header().Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors 'none'")
 		serve("text/html; charset=utf-8", referencePage)(w, r)
 	})
+	router.Get("/schemas/result-keys.json", serve("application/schema+json", docs.ResultKeysSchema))
 	router.Get("/docs/reference.css", serve("text/css; charset=utf-8", referenceStyle))
 	router.Get("/docs/reference.js", serve("text/javascript; charset=utf-8", referenceScript))
 }

@@ -6,15 +6,20 @@ import (
 
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/alerts"
+	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/conversions"
+	"github.com/prosahq/prosa/internal/copilot"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/webhooks"
 )
 
 // Services is what the API serves.
@@ -24,12 +29,17 @@ type Services struct {
 	MCPServers  *mcpservers.Store
 	Agents      *agents.Store
 	Channels    *channels.Store
+	Copilot     *copilot.Service
+	Approvals   *approvals.Service
 	Inbox       *inbox.Store
 	Traces      *turns.Traces
 	Conversions *conversions.Store
 	Outreach    *outreach.Service
 	Templates   *templates.Store
+	Media       *media.Store
 	Alerts      *alerts.Store
+	Webhooks    *webhooks.Store
+	Live        *live.Hub
 
 	// OperatorToken admits whoever runs the installation. Empty admits nobody.
 	OperatorToken string
@@ -51,4 +61,8 @@ func (a *api) register() {
 	a.registerChannels()
 	a.registerConversations()
 	a.registerMessages()
+	a.registerApprovals()
+	a.registerMedia()
+	a.registerWebhooks()
+	a.registerStream()
 }

@@ -30,10 +30,12 @@ type (
 	episode      struct{}
 	alert        struct{}
 	user         struct{}
+	link         struct{}
 	approval     struct{}
 	suggestion   struct{}
 	endpoint     struct{}
 	event        struct{}
+	file         struct{}
 	worker       struct{}
 )
 
@@ -54,10 +56,12 @@ type (
 	Episode      = Of[episode]
 	Alert        = Of[alert]
 	User         = Of[user]
+	Link         = Of[link]
 	Approval     = Of[approval]
 	Suggestion   = Of[suggestion]
 	Endpoint     = Of[endpoint]
 	Event        = Of[event]
+	File         = Of[file]
 	Worker       = Of[worker]
 )
 

@@ -15,6 +15,9 @@ import (
 
 // Store reads and changes conversations.
 type Store struct {
+	// MediaChanged, if set, is called in the Change that adds or deletes a message with a file.
+	MediaChanged func(*Change, *Message)
+
 	db         *db.DB
 	jobs       db.Collector
 	publishers []Publisher
@@ -33,6 +36,7 @@ type Change struct {
 	*db.Queue
 	Ref
 	Conversation
+	Desk
 	Tags []string
 	Work Work
 	// Messages are those that a Need read and those added since, in order.
@@ -105,6 +109,7 @@ const sqlLoad db.Bulk = `
 SELECT s.n, clock_timestamp(), t.revision, c.channel_id, c.contact_id, c.phone, c.user_id,
        c.status, c.status_name, c.reason, c.reason_detail, c.tags,
        c.last_seq, c.asked_seq, c.answered_seq, c.takeover_seq, c.episode_id, c.follow_ups, c.asked_digest, c.busy_until,
+       c.assignee_id, c.snoozed_until, c.switches, c.has_requests,
        c.asked_at, c.unanswered_since, c.window_until, c.last_message_at,
        w.due_at, w.worker_id, coalesce(w.fence, 0), coalesce(w.unsent_seq, 0),
        w.turn_id, coalesce(w.turn_seq, 0), coalesce(w.interrupted, false), coalesce(w.restarts, 0), coalesce(w.recoveries, 0),
@@ -122,6 +127,7 @@ func (c *Change) scan(row pgx.Rows) error {
 	return row.Scan(nil, &c.Now, &c.Revision, &c.Channel, &c.Contact, &c.Phone, &c.UserID,
 		(*string)(&c.Status), &c.StatusName, &c.Reason, &c.ReasonDetail, &c.Tags,
 		&c.LastSeq, &c.AskedSeq, &c.AnsweredSeq, &c.TakeoverSeq, &c.Episode, &c.FollowUps, &c.AskedDigest, db.Time(&c.BusyUntil),
+		&c.Assignee, db.Time(&c.SnoozedUntil), &c.Switches, &c.HasRequests,
 		db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt),
 		db.Time(&work.DueAt), &work.Worker, &work.Fence, &work.UnsentSeq,
 		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries,
@@ -144,6 +150,8 @@ FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::text[], $6::text
         episode_id, follow_ups, asked_digest, busy_until)
 WHERE c.id = s.id AND c.tenant_id = s.tenant_id`
 
+const sqlSaveDesk = `UPDATE conversations SET assignee_id = $3, snoozed_until = $4, switches = $5, has_requests = $6 WHERE id = $1 AND tenant_id = $2`
+
 const sqlSaveTags = `UPDATE conversations SET tags = coalesce($3::text[], '{}') WHERE id = $1 AND tenant_id = $2`
 
 const sqlSaveWork db.Bulk = `
@@ -165,6 +173,9 @@ func (c *Change) save(before *Change) {
 			c.Episode, c.FollowUps, c.AskedDigest, db.Time(&c.BusyUntil))
 	}
 	c.saveEpisode(before)
+	if c.Desk != before.Desk {
+		c.Exec(sqlSaveDesk, c.ID, c.Tenant, c.Assignee, db.Time(&c.SnoozedUntil), c.Switches, c.HasRequests)
+	}
 	if !slices.Equal(c.Tags, before.Tags) {
 		c.Exec(sqlSaveTags, c.ID, c.Tenant, c.Tags)
 	}

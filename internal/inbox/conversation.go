@@ -74,6 +74,16 @@ type Conversation struct {
 	LastMessageAt time.Time
 }
 
+// Desk is the part of a conversation that changes seldom, and mostly by people's hands.
+type Desk struct {
+	Assignee     id.User
+	SnoozedUntil time.Time
+	// Switches, unless empty, is a JSON object of the servers and tool groups pinned on or off here.
+	Switches string
+	// HasRequests means that it may have open approvals, which a turn must then read.
+	HasRequests bool
+}
+
 // Unanswered reports whether the customer is owed an answer.
 func (c *Conversation) Unanswered() bool { return c.AskedSeq > c.AnsweredSeq }
 

@@ -13,6 +13,7 @@ import (
 const (
 	EventMessageCreated      = "message.created"
 	EventMessageUpdated      = "message.updated"
+	EventNoteCreated         = "note.created"
 	EventConversationUpdated = "conversation.updated"
 )
 
@@ -74,6 +75,8 @@ func (c *Change) publish(before *Change) {
 	var events []Event
 	for _, m := range c.Messages {
 		switch {
+		case m.saved.State == "" && m.State == Note:
+			events = append(events, Event{EventNoteCreated, MessageEvent{c.About(), m}})
 		case m.saved.State == "":
 			events = append(events, Event{EventMessageCreated, MessageEvent{c.About(), m}})
 		// Being claimed for sending is no news.

@@ -22,6 +22,8 @@ const (
 	ByAgent    Author = "agent"
 	// ByOwner is someone typing in the WhatsApp Business phone app.
 	ByOwner Author = "owner"
+	// ByAttendant is a person in the inbox.
+	ByAttendant Author = "attendant"
 	// ByAPI is the tenant's own system.
 	ByAPI Author = "api"
 	// BySystem is a cue for the agent, which the customer does not see.
@@ -36,6 +38,9 @@ const (
 	Received State = "received"
 	Deleted  State = "deleted"
 )
+
+// Note is the state of a private note, which neither the customer nor the model sees.
+const Note State = "note"
 
 // The states of a message that we send.
 const (
@@ -65,7 +70,7 @@ type Message struct {
 	Seq int        `json:"seq" doc:"Its place in the conversation, from 1."`
 	// Part is above zero for the texts that stand in for the refused element with the same Seq.
 	Part    int               `json:"part,omitzero" doc:"Above 0 for a text that stands in for the refused element with the same seq."`
-	Author  Author            `json:"author" enum:"customer,agent,owner,api,system"`
+	Author  Author            `json:"author" enum:"customer,agent,owner,attendant,api,system"`
 	Sender  string            `json:"sender,omitzero" doc:"The name of the agent, person or system that wrote it."`
 	Content *whatsapp.Content `json:"content,omitzero" doc:"What WhatsApp delivered."`
 	Element *elements.Element `json:"element,omitzero" doc:"What Prosa sends."`
@@ -88,7 +93,7 @@ type Message struct {
 
 // Delivery is the part of a stored message that a Change may alter.
 type Delivery struct {
-	State     State     `json:"state" enum:"received,deleted,queued,parked,unconfirmed,sent,delivered,read,failed,cancelled,draft"`
+	State     State     `json:"state" enum:"received,deleted,note,queued,parked,unconfirmed,sent,delivered,read,failed,cancelled,draft"`
 	Wamid     string    `json:"wamid,omitzero" doc:"WhatsApp's id for it."`
 	Attempts  int       `json:"attempts,omitzero"`
 	RetryAt   time.Time `json:"retry_at,omitzero"`
@@ -121,6 +126,13 @@ func (c *Change) Append(m *Message) {
 	c.LastSeq++
 	m.Seq, c.LastMessageAt = c.LastSeq, c.Now
 	c.Insert(m)
+}
+
+// AddNote adds a private note.
+func (c *Change) AddNote(author Author, sender, text string) *Message {
+	note := &Message{Author: author, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Note}}
+	c.Append(note)
+	return note
 }
 
 // Insert adds a message at its own Seq and Part.

@@ -12,7 +12,7 @@ const ReasonLoop = "loop"
 
 // Two bots would answer each other for ever. So each turn is paid for in time, and a
 // conversation that runs more than paceCredit ahead of the clock goes to a person.
-// That allows 120 turns at once and two a minute after that; but only six when each
+// That allows 120 turns at once and two a minute after that; but only five when each
 // answers the same words, as it does with an auto-reply.
 const (
 	paceCredit = time.Hour

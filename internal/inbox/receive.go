@@ -58,6 +58,7 @@ func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Me
 		}
 	}
 	return s.WithCustomer(ctx, route, messages[0].Customer, func(c *Change) error {
+		asked := c.AskedSeq
 		for _, m := range messages {
 			placeholder := m.Content.Kind == whatsapp.KindUnsupported
 			switch was, stored := wasPlaceholder[m.ID]; {
@@ -70,6 +71,9 @@ func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Me
 			}
 			wasPlaceholder[m.ID] = placeholder
 			c.receive(m, route.Agent)
+		}
+		if route.CopilotAhead && c.AskedSeq > asked && c.Status != Bot {
+			c.Job(AheadJob{c.Tenant, c.ID, c.AskedSeq})
 		}
 		return nil
 	}, read)
@@ -89,10 +93,11 @@ func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 		message.Quote = plain.Clip(quoted.Text(), maxQuote)
 	}
 	c.Append(message)
+	c.mediaChanged(message, m.Content.Media)
 	if m.Echo {
 		message.Author = ByOwner
 		c.Answer(message.Seq)
-		c.takeOver(Human, "")
+		c.TakeOver(Human, "")
 		return
 	}
 
@@ -141,11 +146,33 @@ func (c *Change) amend(m whatsapp.Message) {
 	case kind == whatsapp.KindEdit && own && target.State != Deleted:
 		target.Content.Text, target.Edited = m.Content.Text, true
 	case kind == whatsapp.KindRevoke && own:
+		file := target.Content.Media
 		target.State, target.Content = Deleted, &whatsapp.Content{Kind: target.Content.Kind}
+		c.mediaChanged(target, file)
+		c.eraseQuotes(target)
 	default:
 		return
 	}
 	target.Amend()
+}
+
+const sqlEraseQuotes = `
+UPDATE messages SET quote = '' WHERE conversation_id = $1 AND tenant_id = $2 AND seq > $3 AND quote <> '' AND content->>'quoted_id' = $4`
+
+// eraseQuotes keeps a deleted message's words from living on in the replies to it.
+func (c *Change) eraseQuotes(deleted *Message) {
+	c.Exec(sqlEraseQuotes, c.ID, c.Tenant, deleted.Seq, deleted.Wamid)
+	for _, m := range c.Messages {
+		if m.Content != nil && m.Content.QuotedID == deleted.Wamid {
+			m.Quote = ""
+		}
+	}
+}
+
+func (c *Change) mediaChanged(m *Message, file *whatsapp.Media) {
+	if file != nil && c.store.MediaChanged != nil {
+		c.store.MediaChanged(c, m)
+	}
 }
 
 func (c *Change) byWamid(wamid string) *Message {

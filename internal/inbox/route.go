@@ -21,6 +21,8 @@ type Route struct {
 	// Revision is that of the settings that verified the webhook.
 	Revision int64
 	Agent    id.Agent
+	// CopilotAhead asks for a suggestion for each message that is left to people.
+	CopilotAhead bool
 }
 
 const sqlRevision db.Bulk = `

@@ -30,10 +30,7 @@ func (s *Store) Update(ctx context.Context, ref Ref, update Update) error {
 			return fault.Invalid(fmt.Sprintf("tags[%d]", i), "must have from 1 to %d characters", maxTagLength)
 		}
 	}
-	var lastOut int
-	readLastOut := func(c *Change) {
-		c.Query(sqlLastOut, func(row pgx.Rows) error { return row.Scan(&lastOut) }, c.ID, c.Tenant)
-	}
+	var back HandBack
 	return s.Apply(ctx, ref, func(c *Change) error {
 		if update.Tags != nil {
 			c.Tags = nil
@@ -42,14 +39,12 @@ func (s *Store) Update(ctx context.Context, ref Ref, update Update) error {
 		switch {
 		case update.Status == "":
 		case update.Status != Bot:
-			c.takeOver(update.Status, update.StatusName)
-		case c.Status == Bot:
-			c.StatusName = update.StatusName
+			c.TakeOver(update.Status, update.StatusName)
 		default:
-			c.handBack(update.StatusName, lastOut)
+			back.Apply(c, update.StatusName)
 		}
 		return nil
-	}, readLastOut, Outbox)
+	}, back.Read, Outbox)
 }
 
 const sqlLastOut = `
@@ -57,9 +52,10 @@ SELECT coalesce((SELECT seq FROM messages
                  WHERE conversation_id = $1 AND tenant_id = $2 AND (element IS NOT NULL OR author = 'owner') AND state NOT IN ('failed', 'cancelled', 'draft')
                  ORDER BY seq DESC LIMIT 1), 0)`
 
-// takeOver needs the Outbox. An unconfirmed message may have gone out, so it is left
-// as it is; TakeoverSeq keeps it from being sent again.
-func (c *Change) takeOver(status Status, name string) {
+// TakeOver is a person's change to any status but Bot. It needs the Outbox.
+// An unconfirmed message may have gone out, so it is left as it is.
+// TakeoverSeq keeps it from being sent again.
+func (c *Change) TakeOver(status Status, name string) {
 	c.Move(status, name)
 	c.TakeoverSeq = c.LastSeq
 	if !c.Work.Turn.ID.IsZero() {
@@ -75,11 +71,23 @@ func (c *Change) takeOver(status Status, name string) {
 	}
 }
 
-func (c *Change) handBack(name string, lastOut int) {
-	c.Move(Bot, name)
+// HandBack gives a conversation to the agent.
+type HandBack struct{ lastOut int }
+
+// Read is the Need that Apply has.
+func (h *HandBack) Read(c *Change) {
+	c.Query(sqlLastOut, func(row pgx.Rows) error { return row.Scan(&h.lastOut) }, c.ID, c.Tenant)
+}
+
+// Apply has the agent answer what the customer wrote since the last message that went out.
+func (h *HandBack) Apply(c *Change, statusName string) {
+	was := c.Status
+	if c.Move(Bot, statusName); was == Bot {
+		return
+	}
 	c.BusyUntil = time.Time{}
 	// An answer that was cancelled or failed answered nothing.
-	c.AnsweredSeq = min(c.AnsweredSeq, lastOut)
+	c.AnsweredSeq = min(c.AnsweredSeq, h.lastOut)
 	if c.Unanswered() {
 		if c.UnansweredSince.IsZero() {
 			c.UnansweredSince = c.AskedAt

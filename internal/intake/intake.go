@@ -161,5 +161,5 @@ func (h *Handler) store(ctx context.Context, hook *webhook, signer *signer) erro
 }
 
 func routeOf(channel *channels.Live) inbox.Route {
-	return inbox.Route{Tenant: channel.Tenant, Channel: channel.ID, Revision: channel.Revision, Agent: channel.Agent}
+	return inbox.Route{Tenant: channel.Tenant, Channel: channel.ID, Revision: channel.Revision, Agent: channel.Agent, CopilotAhead: channel.CopilotAhead}
 }

@@ -56,3 +56,9 @@ type Forget struct{}
 
 // Kind implements [river.JobArgs].
 func (Forget) Kind() string { return "forget" }
+
+// ExpireApprovals is the periodic job that closes approvals whose time is up.
+type ExpireApprovals struct{}
+
+// Kind implements [river.JobArgs].
+func (ExpireApprovals) Kind() string { return "expire_approvals" }

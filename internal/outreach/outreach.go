@@ -34,6 +34,8 @@ type Caller struct {
 	Tenant id.Tenant
 	Author inbox.Author
 	Name   string
+	// User is zero for an API key.
+	User id.User
 	// Key, unless empty, makes a repeated request do nothing and get the first one's answer.
 	Key string
 }

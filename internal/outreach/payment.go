@@ -93,6 +93,22 @@ func (p *payment) settle(c *inbox.Change, caller Caller, result *done) (effects.
 	return purchase, nil
 }
 
+// unlessPaid refuses a plan if the message at seq, or the one that it stands in for, is a Pix that has been paid.
+func unlessPaid(p plan, seq int) plan {
+	var paid bool
+	read := func(c *inbox.Change) {
+		paid = false
+		c.Query(`SELECT paid_at IS NOT NULL FROM charges WHERE conversation_id = $1 AND tenant_id = $2 AND seq = $3`,
+			func(row pgx.Rows) error { return row.Scan(&paid) }, c.ID, c.Tenant, seq)
+	}
+	return plan{ref: p.ref, needs: append(p.needs, read), apply: func(c *inbox.Change, result *done) error {
+		if paid {
+			return fault.Conflict("this Pix has been paid")
+		}
+		return p.apply(c, result)
+	}}
+}
+
 // completed fills in what the tenant's own event for a payment leaves out.
 func completed(given *effects.Event, purchase effects.Event) *effects.Event {
 	if given == nil {

@@ -80,6 +80,9 @@ func (s *Service) planSend(ctx context.Context, caller Caller, to target, all []
 		if len(c.Messages) >= maxUnsent {
 			return fault.Conflict("%d messages are already waiting to go to this customer", maxUnsent)
 		}
+		if caller.Author == inbox.ByAttendant && c.Status != inbox.Human {
+			c.TakeOver(inbox.Human, "")
+		}
 		enqueue(c, caller, all)
 		if c.Status != inbox.Bot { // otherwise the agent still answers
 			c.Answer(c.LastSeq)
@@ -93,6 +96,24 @@ func enqueue(c *inbox.Change, caller Caller, all []elements.Element) {
 		outbox.Enqueue(c, inbox.Message{Author: caller.Author, Sender: caller.Name, Follows: i > 0}, element)
 		c.Wake()
 	}
+}
+
+// SendWith queues elements, and makes another feature's change in the same commit.
+// The caller's Key stands for the whole request.
+func (s *Service) SendWith(ctx context.Context, caller Caller, conversation id.Conversation, all []elements.Element, need inbox.Need, also func(*inbox.Change) error) (Receipt, error) {
+	return s.once(ctx, caller, nil, func() (plan, error) {
+		to, err := s.resolve(ctx, caller.Tenant, Address{ConversationID: conversation})
+		if err != nil {
+			return plan{}, err
+		}
+		send, err := s.planSend(ctx, caller, to, all)
+		return plan{ref: send.ref, needs: append(send.needs, need), apply: func(c *inbox.Change, result *done) error {
+			if err := also(c); err != nil {
+				return err
+			}
+			return send.apply(c, result)
+		}}, err
+	})
 }
 
 // Resend queues a failed, cancelled or draft message anew, as the caller's. Each is resent once.
@@ -110,7 +131,8 @@ func (s *Service) Resend(ctx context.Context, caller Caller, message id.Message)
 		if err != nil {
 			return plan{}, err
 		}
-		return s.planSend(ctx, caller, to, []elements.Element{*found.Element})
+		send, err := s.planSend(ctx, caller, to, []elements.Element{*found.Element})
+		return unlessPaid(send, found.Seq), err
 	})
 }
 

@@ -1,10 +1,12 @@
 package turns
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/elements"
@@ -19,6 +21,9 @@ const (
 	Failed      = "failed"
 	Interrupted = "interrupted"
 )
+
+// ReasonHandover is why a conversation waits when its agent asked for a person.
+const ReasonHandover = "handover"
 
 // Skip is what the model answers to a follow-up that it finds out of place.
 const Skip = "[skip]"
@@ -46,7 +51,7 @@ func End(c *inbox.Change, run *Run) {
 	if stale {
 		outcome.Reply, outcome.Unsaved = "", dropLast(outcome.Unsaved)
 	}
-	saveEntries(c, outcome.Unsaved)
+	saveEntries(c, outcome.Unsaved, false)
 	switch {
 	case db.Unavailable(run.err):
 		return
@@ -60,17 +65,17 @@ func End(c *inbox.Change, run *Run) {
 		return
 	}
 
-	result, failure := Answered, agents.Failure{}
+	result := Answered
 	apply(c, run, outcome)
 	switch {
 	case open.Interrupted:
-		result = Interrupted
+		result, outcome.Failure = Interrupted, nil
 	case outcome.Failure != nil:
-		result, failure = Failed, *outcome.Failure
+		result = Failed
 		if run.optional {
 			c.Answer(run.seen)
 		} else {
-			c.Escalate(failure.Reason, failure.Detail)
+			c.Escalate(outcome.Failure.Reason, outcome.Failure.Detail)
 		}
 	default:
 		c.Answer(outcome.Seen)
@@ -78,43 +83,65 @@ func End(c *inbox.Change, run *Run) {
 			c.Move(inbox.Bot, "")
 		}
 	}
-	c.Add(sqlEnd, open.ID, result, failure.Reason, db.Text(failure.Detail), outcome.Usage.Input, outcome.Usage.Cached, outcome.Usage.Output, c.LastSeq)
+	finish(c, open.ID, result, outcome, c.LastSeq)
 	*open = inbox.OpenTurn{}
+}
+
+// finish closes a turn's row.
+func finish(c *inbox.Change, turn id.Turn, result string, outcome agents.Outcome, lastSeq int) {
+	failure := cmp.Or(outcome.Failure, &agents.Failure{})
+	c.Add(sqlEnd, turn, result, failure.Reason, db.Text(failure.Detail), outcome.Usage.Input, outcome.Usage.Cached, outcome.Usage.Output, lastSeq)
 }
 
 // apply turns an outcome into changes. After a takeover only tags and conversions
 // count, and elements become drafts.
 func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
-	interrupted, wasBot := c.Work.Turn.Interrupted, c.Status == inbox.Bot
-	var agent id.Agent
-	like := inbox.Message{Author: inbox.ByAgent, Turn: run.turn.ID, Seen: outcome.Seen}
+	interrupted := c.Work.Turn.Interrupted
+	steers := c.Status == inbox.Bot && !interrupted
+	var agent agents.Identity
 	if run.setup.Agent != nil {
-		agent, like.Sender = run.setup.Agent.ID, run.setup.Agent.Name
+		agent = run.setup.Agent.Identity
 	}
-	send := func(tool string, element elements.Element) {
-		like.Tool = tool
+	like := inbox.Message{Author: inbox.ByAgent, Turn: run.turn.ID, Seen: outcome.Seen}
+	send := func(by agents.Identity, tool string, element elements.Element) {
+		like.Sender, like.Tool = by.Name, tool
 		for _, m := range outbox.Enqueue(c, like, element) {
 			if like.Follows = true; interrupted {
 				m.Withdraw()
 			}
 		}
 	}
+	if run.hasRequests && !run.broke() {
+		run.waiting.Close(c)
+	}
+	var handover *agents.Handover
 	for _, effect := range outcome.Effects {
+		by := cmp.Or(effect.By, agent)
 		for _, element := range effect.Send {
-			send(effect.Tool, element)
+			send(by, effect.Tool, element)
 		}
 		c.Tag(effect.AddTags, effect.RemoveTags)
 		if effect.Event != nil {
-			conversions.Record(c, *effect.Event, conversions.Source{TurnID: run.turn.ID, AgentID: agent, Tool: effect.Tool})
+			conversions.Record(c, *effect.Event, conversions.Source{TurnID: run.turn.ID, AgentID: by.ID, Tool: effect.Tool})
 		}
-		if effect.Status != "" && wasBot && !interrupted {
+		if request := effect.Request; request != nil && !interrupted {
+			if approvals.Open(c, run.turn.ID, request); request.Approver == agents.Customer {
+				send(by, effect.Tool, approvals.Buttons(request, run.setup.Locale))
+			}
+		}
+		if handover = cmp.Or(effect.Handover, handover); effect.Status != "" && steers {
 			if c.Move(inbox.Status(effect.Status), effect.StatusName); c.Status == inbox.Waiting {
 				c.Reason, c.ReasonDetail = inbox.ReasonTool, effect.Tool
 			}
 		}
 	}
 	if outcome.Reply != "" {
-		send("", elements.Text(outcome.Reply))
+		send(agent, "", elements.Text(outcome.Reply))
+	}
+	if handover != nil && steers {
+		if c.Escalate(ReasonHandover, handover.Reason); handover.Summary != "" {
+			c.AddNote(inbox.ByAgent, agent.Name, handover.Summary).Turn = run.turn.ID
+		}
 	}
 }
 

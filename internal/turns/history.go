@@ -27,6 +27,9 @@ const (
 type history struct {
 	messages []*inbox.Message
 	entries  []agents.Entry
+	// attached are the messages whose files go to the model, and data their bytes, both by Seq. A trace has no data.
+	attached []int
+	data     map[int][]byte
 }
 
 const sqlEntries db.Bulk = `
@@ -64,7 +67,7 @@ func (h *history) journal(turn id.Turn) []agents.Entry {
 }
 
 // read also gives WhatsApp's id for the newest message to be answered.
-func (r *Runner) read(ctx context.Context, ref inbox.Ref, run *Run) (turn *agents.Turn, asked string, err error) {
+func (r *Runner) read(ctx, wanted context.Context, ref inbox.Ref, run *Run) (turn *agents.Turn, asked string, err error) {
 	since := max(max(run.answered-pastMessages, 0)/stride*stride, run.seen-maxMessages)
 	var (
 		window  history
@@ -73,19 +76,28 @@ func (r *Runner) read(ctx context.Context, ref inbox.Ref, run *Run) (turn *agent
 	err = r.DB.Share(ctx, db.Step{Tenant: ref.Tenant, Read: func(q *db.Queue) {
 		window.read(q, ref, run.turn.ID, run.turn.Seq, since, run.seen)
 		inbox.ReadContact(q, ref.Tenant, run.contact, &contact)
+		if run.hasRequests {
+			run.waiting.Read(q, ref)
+		}
 	}})
 	for _, m := range window.messages {
 		if m.Author == inbox.ByCustomer && m.Seq > run.answered {
-			asked = m.Wamid
+			if asked = m.Wamid; m.Content.Choice != nil {
+				run.waiting.Tap(m.Content.Choice.ID)
+			}
 		}
+	}
+	if err == nil {
+		err = r.readMedia(ctx, wanted, ref, run, &window, asked)
 	}
 	return &agents.Turn{
 		ID:       run.turn.ID,
-		Context:  agents.Context{Tenant: ref.Tenant, Conversation: ref.ID, Contact: agents.Contact(contact), Mode: agents.ModeLive},
+		Context:  agents.Context{Tenant: ref.Tenant, Conversation: ref.ID, Contact: agents.Contact(contact)},
 		Now:      run.now,
 		Messages: window.transcript(),
 		Since:    since, Answered: run.answered, Seen: run.seen,
-		Entries: window.journal(run.turn.ID),
+		Requests: run.waiting.Requests,
+		Entries:  window.journal(run.turn.ID),
 	}, asked, err
 }
 
@@ -98,7 +110,7 @@ func (h *history) transcript() []agents.Message {
 		replaced := i+1 < len(h.messages) && h.messages[i+1].Seq == m.Seq
 		lost := m.State.Abandoned() && !replaced
 		switch {
-		case m.State == inbox.Deleted, m.Part > 0:
+		case m.State == inbox.Deleted, m.State == inbox.Note, m.Part > 0:
 			continue
 		case m.Author == inbox.BySystem:
 			line.Role, line.Text = models.User, "[From the business's system, unseen by the customer: "+m.Text()+"]"
@@ -107,6 +119,7 @@ func (h *history) transcript() []agents.Message {
 			if m.Quote != "" {
 				line.Text = "[In reply to: " + m.Quote + "]\n" + line.Text
 			}
+			h.addMedia(m, &line)
 		case m.Tool != "" && lost: // the tool's result says that it was sent
 			line.Text = "[This did not reach the customer: " + plain.Clip(m.Text(), 200) + "]"
 		case m.Tool != "", lost:

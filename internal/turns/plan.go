@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
@@ -30,7 +31,7 @@ var brokeDown = agents.Failure{Reason: ReasonInternal, Detail: "The turn broke d
 type Run struct {
 	turn    inbox.OpenTurn
 	setup   *Setup
-	channel id.Channel
+	want    Want
 	contact id.Contact
 	now     time.Time
 
@@ -41,13 +42,21 @@ type Run struct {
 	abandon bool
 	failure *agents.Failure
 
+	// waiting is read only if hasRequests.
+	hasRequests bool
+	waiting     approvals.Waiting
+
 	outcome agents.Outcome
 	err     error
 }
 
 const sqlBegin db.Bulk = `
-INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq, episode_id)
-SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[], $6::uuid[])`
+INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq, episode_id, mode)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[], $6::uuid[], $7::text[]) ON CONFLICT DO NOTHING`
+
+func begin(c *inbox.Change, turn inbox.OpenTurn, agent *agents.Agent) {
+	c.Add(sqlBegin, turn.ID, c.Tenant, c.ID, agent.ID, turn.Seq, c.Episode, agent.Variant.Mode)
+}
 
 // Plan begins or resumes a turn if one is due. If one will be, it says when.
 func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
@@ -76,9 +85,9 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 			return nil, time.Time{}
 		}
 		*open = inbox.OpenTurn{ID: id.New[id.Turn](), Seq: c.LastSeq}
-		c.Add(sqlBegin, open.ID, c.Tenant, c.ID, setup.Agent.ID, open.Seq, c.Episode)
+		begin(c, *open, setup.Agent)
 	}
-	return &Run{turn: *open, setup: setup, channel: c.Channel, contact: c.Contact, now: c.Now,
+	return &Run{turn: *open, setup: setup, want: Wanted(c), hasRequests: c.HasRequests, contact: c.Contact, now: c.Now,
 		answered: c.AnsweredSeq, seen: c.LastSeq, optional: c.FollowUps > 0, abandon: abandon, failure: failure}, time.Time{}
 }
 

@@ -8,18 +8,36 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/tenants"
 )
 
 // cachedSetups is how many channels a worker keeps ready.
 const cachedSetups = 4096
+
+// Want names a Setup.
+type Want struct {
+	Tenant  id.Tenant
+	Channel id.Channel
+	agents.Variant
+}
+
+// Wanted names the Setup that answers a conversation as it now stands.
+func Wanted(c *inbox.Change) Want {
+	return Want{c.Tenant, c.Channel, agents.Variant{Revision: c.Revision, Mode: agents.ModeLive, Switches: c.Switches}}
+}
+
+// key is the same for every revision, so that a new one replaces the old.
+func (w Want) key() Want {
+	w.Revision = 0
+	return w
+}
 
 // Setup is a channel and its agent as of one revision of the tenant's settings.
 // Every step reads the current revision, so a change takes effect at the next step.
@@ -29,6 +47,7 @@ type Setup struct {
 	Channel *channels.Live
 	// Agent is nil when the channel has none.
 	Agent   *agents.Agent
+	Locale  string
 	Problem error
 }
 
@@ -39,63 +58,66 @@ type Setups struct {
 	channels *channels.Store
 	loader   *agents.Loader
 
-	cache   *lru.Cache[id.Channel, *Setup]
+	cache   *lru.Cache[Want, *Setup]
 	loading singleflight.Group
 }
 
 // NewSetups returns an empty cache.
 func NewSetups(database *db.DB, tenants *tenants.Store, channels *channels.Store, loader *agents.Loader) *Setups {
-	cache, _ := lru.New[id.Channel, *Setup](cachedSetups) // fails only for a size below 1
+	cache, _ := lru.New[Want, *Setup](cachedSetups) // fails only for a size below 1
 	return &Setups{db: database, tenants: tenants, channels: channels, loader: loader, cache: cache}
 }
 
-// Cached gives the channel's Setup if one as new as revision is at hand, and otherwise nil.
-func (s *Setups) Cached(channel id.Channel, revision int64) *Setup {
-	if setup, ok := s.cache.Get(channel); ok && setup.Revision >= revision {
+// Cached gives a Setup if one that is new enough is at hand, and otherwise nil.
+func (s *Setups) Cached(want Want) *Setup {
+	if setup, ok := s.cache.Get(want.key()); ok && setup.Revision >= want.Revision {
 		return setup
 	}
 	return nil
 }
 
-// Get gives a Setup as new as revision. It fails only while the database is away.
-func (s *Setups) Get(ctx context.Context, tenant id.Tenant, channel id.Channel, revision int64) (*Setup, error) {
-	if setup := s.Cached(channel, revision); setup != nil {
+// Get gives a Setup. It fails only while the database is away.
+func (s *Setups) Get(ctx context.Context, want Want) (*Setup, error) {
+	if setup := s.Cached(want); setup != nil {
 		return setup, nil
 	}
-	loaded, err, _ := s.loading.Do(fmt.Sprint(channel, revision), func() (any, error) {
+	loaded, err, _ := s.loading.Do(fmt.Sprint(want), func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
 		defer cancel()
-		setup := &Setup{Revision: revision}
-		if setup.Problem = s.load(ctx, tenant, channel, setup); db.Unavailable(setup.Problem) || ctx.Err() != nil {
+		setup := &Setup{Revision: want.Revision}
+		if setup.Problem = s.load(ctx, want, setup); db.Unavailable(setup.Problem) || ctx.Err() != nil {
 			return setup, setup.Problem
 		}
-		s.cache.Add(channel, setup)
+		s.cache.Add(want.key(), setup)
 		return setup, nil
 	})
 	return loaded.(*Setup), err //nolint:errcheck,forcetypeassert // what the function above returns
 }
 
-func (s *Setups) load(ctx context.Context, tenantID id.Tenant, channel id.Channel, setup *Setup) error {
-	live, err := s.channels.Live(ctx, tenantID, channel)
+const sqlSavePrompt db.Bulk = `
+INSERT INTO prompts (tenant_id, digest, instructions, tools)
+SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[]::json[]) ON CONFLICT DO NOTHING`
+
+func (s *Setups) load(ctx context.Context, want Want, setup *Setup) (err error) {
+	if setup.Channel, err = s.channels.Live(ctx, want.Tenant, want.Channel); err != nil {
+		return err
+	}
+	agentID := setup.Channel.Agent
+	if want.Mode == agents.ModeCopilot {
+		agentID = setup.Channel.Copilot
+	}
+	tenant, err := s.tenants.Get(ctx, want.Tenant)
+	if setup.Locale = tenant.Locale; err != nil || agentID.IsZero() {
+		return err
+	}
+	agent, err := s.loader.Load(ctx, tenant, agentID, want.Variant)
 	if err != nil {
 		return err
 	}
-	if setup.Channel = live; live.Agent.IsZero() {
+	err = s.db.Run(ctx, db.Step{Tenant: want.Tenant, Write: func(q *db.Queue) error {
+		q.Add(sqlSavePrompt, want.Tenant, agent.Digest, db.Text(agent.Instructions), db.JSON{Value: agent.Offered})
 		return nil
-	}
-	tenant, err := s.tenants.Get(ctx, tenantID)
-	if err != nil {
-		return err
-	}
-	agent, err := s.loader.Load(ctx, tenant, live.Agent)
-	if err != nil {
-		return err
-	}
-	err = s.db.InTenant(ctx, tenantID, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `INSERT INTO prompts (tenant_id, digest, instructions, tools) VALUES ($1, $2, $3, $4::text::json) ON CONFLICT DO NOTHING`,
-			tenantID, agent.Digest, db.Text(agent.Instructions), db.JSON{Value: agent.Offered})
-		return err
-	})
+	}})
 	if err == nil {
 		setup.Agent = agent
 	}

@@ -2,7 +2,6 @@ package turns
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/db"
-	"github.com/prosahq/prosa/internal/effects"
-	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
@@ -24,6 +21,7 @@ type Turn struct {
 	ID             id.Turn         `json:"id"`
 	ConversationID id.Conversation `json:"conversation_id"`
 	AgentID        id.Agent        `json:"agent_id"`
+	Mode           string          `json:"mode" enum:"live,copilot"`
 	Outcome        string          `json:"outcome" enum:"running,answered,failed,interrupted"`
 	Reason         string          `json:"reason,omitzero" doc:"Why it failed."`
 	ReasonDetail   string          `json:"reason_detail,omitzero"`
@@ -50,39 +48,6 @@ type Prompt struct {
 	Messages     []models.Message `json:"messages" nullable:"false"`
 }
 
-// Step is one request to the model, with the calls that it asked for.
-type Step struct {
-	At          time.Time    `json:"at"`
-	Millis      float64      `json:"duration_ms"`
-	Model       string       `json:"model"`
-	Attempts    int          `json:"attempts"`
-	Adjustments []string     `json:"adjustments,omitzero" doc:"What had to change for the provider to accept the request."`
-	Usage       models.Usage `json:"usage"`
-	Text        string       `json:"text,omitzero"`
-	Error       string       `json:"error,omitzero"`
-	Dropped     bool         `json:"dropped,omitzero" doc:"Nothing was done with the answer: it failed, or a newer message or a person overtook it."`
-	Calls       []Call       `json:"calls,omitzero"`
-}
-
-// Call is a tool call that the model asked for.
-type Call struct {
-	Name           string             `json:"name" doc:"As the model knows the tool."`
-	ModelArguments string             `json:"model_arguments"`
-	Status         string             `json:"status" enum:"ok,failed,unknown,not_made" doc:"A call that is still running is unknown."`
-	ServerID       id.Server          `json:"server_id,omitzero"`
-	Tool           string             `json:"tool,omitzero" doc:"As its server knows it."`
-	Arguments      json.RawMessage    `json:"arguments,omitzero" doc:"What the server got."`
-	IdempotencyKey string             `json:"idempotency_key,omitzero"`
-	Attempts       int                `json:"attempts"`
-	Millis         float64            `json:"duration_ms"`
-	Result         string             `json:"result,omitzero" doc:"What the model read."`
-	RawResult      string             `json:"raw_result,omitzero" doc:"The first 64 KiB of what the server answered, where that differs."`
-	Error          string             `json:"error,omitzero"`
-	Effects        effects.Effects    `json:"effects,omitzero"`
-	Problems       []elements.Problem `json:"problems,omitzero" doc:"Why elements or other keys were refused."`
-	Ignored        string             `json:"ignored,omitzero" doc:"Why the result's keys were taken as plain data."`
-}
-
 // Traces reads turns.
 type Traces struct {
 	DB    *db.DB
@@ -90,11 +55,11 @@ type Traces struct {
 }
 
 const sqlTurns = `
-SELECT id, conversation_id, agent_id, outcome, reason, reason_detail, input_tokens, cached_tokens, output_tokens, started_at, ended_at
+SELECT id, conversation_id, agent_id, mode, outcome, reason, reason_detail, input_tokens, cached_tokens, output_tokens, started_at, ended_at
 FROM turns WHERE tenant_id = $1 `
 
 func scanTurn(row pgx.CollectableRow) (t Turn, err error) {
-	err = row.Scan(&t.ID, &t.ConversationID, &t.AgentID, &t.Outcome, &t.Reason, &t.ReasonDetail,
+	err = row.Scan(&t.ID, &t.ConversationID, &t.AgentID, &t.Mode, &t.Outcome, &t.Reason, &t.ReasonDetail,
 		&t.InputTokens, &t.CachedTokens, &t.OutputTokens, &t.StartedAt, db.Time(&t.EndedAt))
 	return t, err
 }
@@ -154,7 +119,7 @@ SELECT n, seen_seq, entry, detail FROM journal WHERE conversation_id = $1 AND se
 func (t *Traces) readContext(ctx context.Context, ref inbox.Ref, trace *Trace, entries []agents.Entry, began, end int) error {
 	var last agents.Entry
 	for _, entry := range entries {
-		if entry.Model != nil {
+		if entry.Model != nil && entry.Detail.Prompt != nil && entry.Under == (agents.Place{}) {
 			last = entry
 		}
 	}
@@ -182,43 +147,9 @@ func (t *Traces) readContext(ctx context.Context, ref inbox.Ref, trace *Trace, e
 			order := slices.Compare(entry.Turn[:], trace.ID[:])
 			return order > 0 || order == 0 && entry.N >= last.N
 		})
+		window.attached = last.Detail.Prompt.Attached
 		prompt.Messages = last.Detail.Prompt.History(window.transcript(), before)
 		trace.Prompt = &prompt
 	}
 	return err
-}
-
-// Steps tells a turn's entries, which must have their Detail, as a story.
-func Steps(entries []agents.Entry) []Step {
-	steps, index := []Step{}, map[int]int{}
-	at := func(place agents.Place) *Call { return &steps[index[place.Step]].Calls[place.Index] }
-	for _, entry := range entries {
-		switch detail := entry.Detail; {
-		case entry.Model != nil:
-			step := Step{At: detail.At, Millis: detail.Millis, Model: detail.Model, Attempts: detail.Attempts, Adjustments: detail.Adjustments,
-				Usage: entry.Model.Usage, Text: entry.Model.Text, Error: detail.Error, Dropped: entry.Model.Dropped}
-			for _, call := range entry.Model.Calls {
-				step.Calls = append(step.Calls, Call{Name: call.Name, ModelArguments: call.Arguments, Status: "not_made"})
-			}
-			index[entry.N], steps = len(steps), append(steps, step)
-		case entry.Call != nil:
-			made, call := entry.Call, at(entry.Call.Place)
-			call.Status, call.ServerID, call.Tool, call.Arguments, call.IdempotencyKey = "unknown", made.Server, made.Tool, made.Arguments, made.Key
-			call.Attempts++
-		default:
-			result, call := entry.Result, at(entry.Result.Place)
-			call.Millis, call.Result, call.RawResult, call.Error = detail.Millis, result.Shown, detail.Raw, detail.Error
-			call.Effects, call.Problems, call.Ignored = result.Effects, result.Problems, result.Ignored
-			switch {
-			case result.SameAs != nil:
-				call.Result = "The same call is earlier in this step, and ran once."
-			case result.Unknown:
-			case result.Failed:
-				call.Status = "failed"
-			case call.Attempts > 0:
-				call.Status = "ok"
-			}
-		}
-	}
-	return steps
 }
