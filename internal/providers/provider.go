@@ -23,13 +23,14 @@ const maxHeaderBytes = 4096
 
 // Provider is an account with a model provider, less its secrets.
 type Provider struct {
-	ID          id.Provider     `json:"id"`
-	Name        string          `json:"name" example:"OpenAI"`
-	BaseURL     string          `json:"base_url" example:"https://api.openai.com/v1"`
-	API         models.API      `json:"api" enum:"chat,responses" doc:"The wire format in use."`
-	Dialect     *models.Dialect `json:"dialect" doc:"Null when it follows the host of base_url."`
-	HeaderNames []string        `json:"header_names" doc:"The extra headers, whose values are secret."`
-	CreatedAt   time.Time       `json:"created_at"`
+	ID                 id.Provider     `json:"id"`
+	Name               string          `json:"name" example:"OpenAI"`
+	BaseURL            string          `json:"base_url" example:"https://api.openai.com/v1"`
+	API                models.API      `json:"api" enum:"chat,responses" doc:"The wire format in use."`
+	Dialect            *models.Dialect `json:"dialect" doc:"Null when it follows the host of base_url."`
+	HeaderNames        []string        `json:"header_names" doc:"The extra headers, whose values are secret."`
+	TranscriptionModel string          `json:"transcription_model" doc:"The model in use for voice notes, or \"off\"."`
+	CreatedAt          time.Time       `json:"created_at"`
 }
 
 // Input describes a new provider.
@@ -40,6 +41,8 @@ type Input struct {
 	API     models.API        `json:"api,omitzero" enum:"chat,responses" doc:"The wire format. Unless given, responses for OpenAI itself and chat for all others."`
 	Dialect models.Dialect    `json:"dialect,omitzero" enum:"generic,openai,azure,gemini,anthropic,deepseek,groq,openrouter,ollama" doc:"Whose quirks to allow for. Needed only behind a gateway, where the host does not tell."`
 	Headers map[string]string `json:"headers,omitzero" maxProperties:"20" writeOnly:"true" doc:"Sent with every request."`
+
+	TranscriptionModel string `json:"transcription_model,omitzero" maxLength:"200" doc:"The model that transcribes voice notes for its agents, or \"off\". Empty picks one that suits the provider."`
 }
 
 // Patch changes the fields that are given.
@@ -50,6 +53,8 @@ type Patch struct {
 	API     nullable.Nullable[models.API]     `json:"api,omitzero" enum:"chat,responses" doc:"Null lets it follow base_url."`
 	Dialect nullable.Nullable[models.Dialect] `json:"dialect,omitzero" enum:"generic,openai,azure,gemini,anthropic,deepseek,groq,openrouter,ollama" doc:"Null lets it follow base_url."`
 	Headers map[string]string                 `json:"headers,omitzero" maxProperties:"20" writeOnly:"true" doc:"Replaces all the extra headers; {} removes them."`
+
+	TranscriptionModel *string `json:"transcription_model,omitempty" maxLength:"200" doc:"The model that transcribes voice notes for its agents, or \"off\". Empty picks one that suits the provider."`
 }
 
 // record is a row of providers. An empty api or dialect follows baseURL.
@@ -62,6 +67,8 @@ type record struct {
 	headerNames []string
 	sealed      []byte
 	createdAt   time.Time
+	// transcription is empty for the default model.
+	transcription string
 }
 
 // credentials are what record.sealed holds.
@@ -73,7 +80,7 @@ type credentials struct {
 func (r record) public() Provider {
 	provider := Provider{
 		ID: r.id, Name: r.name, BaseURL: r.baseURL, API: cmp.Or(r.api, models.DefaultAPI(r.baseURL)),
-		HeaderNames: r.headerNames, CreatedAt: r.createdAt,
+		HeaderNames: r.headerNames, TranscriptionModel: r.transcriber(), CreatedAt: r.createdAt,
 	}
 	if r.dialect != "" {
 		provider.Dialect = &r.dialect
@@ -97,6 +104,9 @@ func (r *record) apply(patch Patch) error {
 	}
 	if patch.Name != nil {
 		r.name = *patch.Name
+	}
+	if patch.TranscriptionModel != nil {
+		r.transcription = *patch.TranscriptionModel
 	}
 	if patch.API.IsSpecified() {
 		r.api, _ = patch.API.Get() // empty for null

@@ -36,14 +36,14 @@ func NewStore(database *db.DB, box *secrets.Box, guard *egress.Guard) *Store {
 
 const (
 	sqlInsert = `
-INSERT INTO providers (tenant_id, id, name, base_url, api, dialect, header_names, secrets)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING created_at`
+INSERT INTO providers (tenant_id, id, name, base_url, api, dialect, header_names, secrets, transcription_model)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING created_at`
 	sqlCount = `SELECT count(*) FROM providers WHERE tenant_id = $1`
 )
 
 // Create saves a provider without calling it.
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Provider, error) {
-	r := record{id: id.New[id.Provider](), name: in.Name, baseURL: in.BaseURL, api: in.API, dialect: in.Dialect}
+	r := record{id: id.New[id.Provider](), name: in.Name, baseURL: in.BaseURL, api: in.API, dialect: in.Dialect, transcription: in.TranscriptionModel}
 	if err := s.checkURL(ctx, r.baseURL); err != nil {
 		return Provider{}, err
 	}
@@ -65,7 +65,7 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Provide
 }
 
 const (
-	sqlSelect = `SELECT id, name, base_url, api, dialect, header_names, secrets, created_at FROM providers WHERE tenant_id = $1`
+	sqlSelect = `SELECT id, name, base_url, api, dialect, header_names, secrets, transcription_model, created_at FROM providers WHERE tenant_id = $1`
 	sqlGet    = sqlSelect + ` AND id = $2`
 	sqlList   = sqlSelect + ` AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`
 )
@@ -95,7 +95,7 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.Li
 }
 
 const sqlUpdate = `
-UPDATE providers SET name = $3, base_url = $4, api = $5, dialect = $6, header_names = $7, secrets = $8
+UPDATE providers SET name = $3, base_url = $4, api = $5, dialect = $6, header_names = $7, secrets = $8, transcription_model = $9
 WHERE tenant_id = $1 AND id = $2`
 
 // Update changes a provider. Its secrets never follow it to another origin.
@@ -157,7 +157,7 @@ func (s *Store) load(ctx context.Context, tenant id.Tenant, provider id.Provider
 }
 
 func scan(row pgx.Row) (r record, err error) {
-	err = row.Scan(&r.id, &r.name, &r.baseURL, &r.api, &r.dialect, &r.headerNames, &r.sealed, &r.createdAt)
+	err = row.Scan(&r.id, &r.name, &r.baseURL, &r.api, &r.dialect, &r.headerNames, &r.sealed, &r.transcription, &r.createdAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return r, errNotFound
 	}
@@ -165,5 +165,5 @@ func scan(row pgx.Row) (r record, err error) {
 }
 
 func (r record) arguments(tenant id.Tenant) []any {
-	return []any{tenant, r.id, r.name, r.baseURL, r.api, r.dialect, r.headerNames, r.sealed}
+	return []any{tenant, r.id, r.name, r.baseURL, r.api, r.dialect, r.headerNames, r.sealed, r.transcription}
 }
