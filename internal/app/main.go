@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -23,6 +24,9 @@ func Main(roles Roles) {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if roles.Worker {
+		defer runtime.KeepAlive(ballast())
+	}
 	config, err := ConfigFrom(env.ToMap(os.Environ()))
 	if err == nil {
 		err = Run(ctx, config, roles)

@@ -154,6 +154,7 @@ func (h *holder) step(c *inbox.Change, p *progress) (next plan, err error) {
 func (h *holder) start(lease inbox.Lease, run *turns.Run, ran chan<- struct{}) (stop func()) {
 	wanted, stop := context.WithCancel(h.ctx)
 	go func() {
+		growStack(0)
 		h.runner.Do(h.ctx, wanted, lease, run)
 		ran <- struct{}{}
 	}()

@@ -62,9 +62,9 @@ type Conversation struct {
 	TakeoverSeq int
 
 	Episode id.Episode
-	// FollowUps counts the reminders since the customer last wrote.
+	// FollowUps counts the reminders since anything else asked for a turn.
 	FollowUps int
-	// AskedDigest and BusyUntil tell a bot from a person. See [Change.Pace].
+	// AskedDigest and BusyUntil tell a bot from a person. See [Change.Paced].
 	AskedDigest int64
 	BusyUntil   time.Time
 
@@ -105,6 +105,7 @@ func (c *Change) ask() {
 
 // Cue has the agent take a turn though the customer has not written. It reads text, and the customer does not.
 func (c *Change) Cue(sender, text string) {
+	c.FollowUps = 0
 	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
 	c.ask()
 	c.Wake()
@@ -166,4 +167,9 @@ func (c *Change) Tag(add, remove []string) {
 	}
 	tags = slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(remove, tag) })
 	c.Tags = tags[max(0, len(tags)-maxTags):]
+}
+
+// Tell leaves text for the agent to read whenever it next takes a turn. The customer does not see it.
+func (c *Change) Tell(sender, text string) {
+	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
 }

@@ -27,11 +27,8 @@ const (
 // unreadable is the AskedDigest of such content.
 const unreadable = 1
 
-// Pace charges for one turn, and reports whether the conversation can afford it.
-func (c *Change) Pace() bool {
-	c.spend(turnCost)
-	return c.BusyUntil.Sub(c.Now) <= paceCredit
-}
+// Paced reports whether the conversation can afford its next turn.
+func (c *Change) Paced() bool { return c.BusyUntil.Sub(c.Now) <= paceCredit }
 
 func (c *Change) spend(cost time.Duration) {
 	if c.BusyUntil.Before(c.Now) {
@@ -54,6 +51,8 @@ func (c *Change) worthAnswering(content *whatsapp.Content) bool {
 		}
 		c.spend(repeatCost)
 	}
-	c.AskedDigest = digest
+	if c.AskedDigest = digest; !c.Unanswered() && (c.Status == Bot || c.Status == Resolved) {
+		c.spend(turnCost)
+	}
 	return true
 }

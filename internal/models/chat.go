@@ -53,7 +53,6 @@ func (p *prompt) chatRequest(edits *edits) openai.ChatCompletionRequest {
 	req := openai.ChatCompletionRequest{
 		Model:           p.Model,
 		Messages:        make([]openai.ChatCompletionMessage, 0, len(p.Messages)),
-		Tools:           make([]openai.Tool, len(p.tools)),
 		ToolChoice:      p.toolChoice(),
 		ReasoningEffort: p.ReasoningEffort,
 	}
@@ -62,8 +61,8 @@ func (p *prompt) chatRequest(edits *edits) openai.ChatCompletionRequest {
 			req.Messages = append(req.Messages, p.chatMessage(message, len(req.Messages), edits))
 		}
 	}
-	for i, tool := range p.tools {
-		req.Tools[i] = openai.Tool{Type: openai.ToolTypeFunction, Function: new(p.function(tool))}
+	if len(p.tools) > 0 {
+		req.Tools, edits.tools = placeholderTools, p.chatTools()
 	}
 	if p.quirks.has(maxTokens) != p.quirks.has(otherLimit) {
 		req.MaxTokens = p.MaxOutputTokens //nolint:staticcheck // deprecated by OpenAI, but the only name that some providers know
@@ -84,6 +83,29 @@ func (p *prompt) chatRequest(edits *edits) openai.ChatCompletionRequest {
 		edits.addField("thinking", `{"type":"disabled"}`)
 	}
 	return req
+}
+
+// chatTools writes the tools past the library, which would parse and copy each
+// schema twice in every request. They are most of a request that has many.
+func (p *prompt) chatTools() []byte {
+	size := 16
+	for _, tool := range p.tools {
+		size += 128 + len(tool.Name) + len(tool.Description) + len(tool.Parameters)
+	}
+	b := append(make([]byte, 0, size), `"tools":[`...)
+	for _, tool := range p.tools {
+		function := p.function(tool)
+		b = gjson.AppendJSONString(append(b, `{"type":"function","function":{"name":`...), function.Name)
+		if function.Description != "" {
+			b = gjson.AppendJSONString(append(b, `,"description":`...), function.Description)
+		}
+		if function.Strict {
+			b = append(b, `,"strict":true`...)
+		}
+		parameters, _ := function.Parameters.(json.RawMessage)
+		b = append(append(append(b, `,"parameters":`...), parameters...), `}},`...)
+	}
+	return append(b[:len(b)-1], ']')
 }
 
 func (p *prompt) chatMessage(m Message, index int, edits *edits) openai.ChatCompletionMessage {

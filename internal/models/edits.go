@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
+	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 )
@@ -16,7 +18,15 @@ type edits struct {
 	// spliced in without parsing the body.
 	fields   []byte
 	messages map[int][]edit
+	// tools takes the place of placeholderTools.
+	tools []byte
 }
+
+// placeholderTools lets the library's checks of a model see that there are tools.
+var placeholderTools = []openai.Tool{{Type: openai.ToolTypeFunction}}
+
+// placeholderJSON cannot occur inside a string, where its quotes would be escaped.
+const placeholderJSON = `"tools":[{"type":"function"}]`
 
 type edit struct{ path, json string }
 
@@ -36,11 +46,11 @@ func (e *edits) setInMessage(index int, path, json string) {
 }
 
 func (e *edits) apply(req *http.Request) error {
-	if e.fields == nil && e.messages == nil {
+	if e.fields == nil && e.messages == nil && e.tools == nil {
 		return nil
 	}
 	// The fields go in front, where their last comma takes the place of the opening brace.
-	body := make([]byte, len(e.fields)+int(req.ContentLength))
+	body := make([]byte, len(e.fields)+int(req.ContentLength), len(e.fields)+int(req.ContentLength)+len(e.tools))
 	if _, err := io.ReadFull(req.Body, body[len(e.fields):]); err != nil {
 		return fmt.Errorf("read request: %w", err)
 	}
@@ -51,6 +61,9 @@ func (e *edits) apply(req *http.Request) error {
 		if body, err = e.editMessages(body); err != nil {
 			return fmt.Errorf("edit request: %w", err)
 		}
+	}
+	if at := bytes.LastIndex(body, []byte(placeholderJSON)); e.tools != nil {
+		body = slices.Replace(body, at, at+len(placeholderJSON), e.tools...)
 	}
 	req.ContentLength = int64(len(body))
 	req.Body = io.NopCloser(bytes.NewReader(body))

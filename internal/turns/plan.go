@@ -80,7 +80,7 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 		}
 	}
 	if open.ID.IsZero() {
-		if !c.Pace() {
+		if !c.Paced() {
 			c.Escalate(inbox.ReasonLoop, "The messages come too fast or too alike to be a person's.")
 			return nil, time.Time{}
 		}
