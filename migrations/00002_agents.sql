@@ -115,6 +115,8 @@ CREATE TABLE agents (
     history_chars        integer NOT NULL DEFAULT 60000,
     -- The bindings, in the order that the model is offered them.
     tools                json NOT NULL DEFAULT '[]',
+    -- The groups of built-in tools that are on.
+    toolkit              text[] NOT NULL DEFAULT '{}',
     -- Permissions, approvals and sub-agents.
     oversight            json NOT NULL DEFAULT '{}',
     created_at           timestamptz NOT NULL DEFAULT now(),

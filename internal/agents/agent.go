@@ -101,7 +101,7 @@ func (a *Agent) offer(own, bound []*Tool) {
 		a.tools[names[i]], a.bound[boundTool{tool.server, tool.remote}] = tool, tool
 		offered := models.Tool{Name: names[i], Description: cmp.Or(tool.description, tool.remote), Parameters: tool.schema.Strict()}
 		if tool.approver != "" {
-			offered.Parameters = withReason(offered.Parameters, tool.approver)
+			offered.Parameters = tool.withReason(offered.Parameters)
 		}
 		a.Offered = append(a.Offered, offered)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/mcpclient"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/toolkit"
 	"github.com/prosahq/prosa/internal/toolschema"
 )
 
@@ -37,7 +38,7 @@ var contextPaths = []string{
 
 // Binding gives an agent one tool of a server.
 type Binding struct {
-	ServerID   id.Server                  `json:"server_id"`
+	ServerID   id.Server                  `json:"server_id,omitzero" doc:"Left out for a built-in tool."`
 	Name       string                     `json:"name"`
 	AccountID  id.Account                 `json:"account_id,omitzero" doc:"The account of an OAuth server that the tool acts as. Left out, it stays as it was; for a new binding it becomes the first that is signed in."`
 	Fixed      map[string]json.RawMessage `json:"fixed,omitzero" doc:"Parameters that the model neither sees nor fills. Each is a constant, or {\"$context\": path} with one of tenant_id, conversation_id, agent_id, mode, idempotency_key, contact.id, contact.name, contact.phone and contact.fields.<name>."`
@@ -126,6 +127,7 @@ func checkContextField(schema *toolschema.Schema, name, path string) error {
 // bindingChecker checks one tenant's bindings, and reads each server only once.
 type bindingChecker struct {
 	servers *mcpservers.Store
+	toolkit toolkit.Groups
 	tenant  id.Tenant
 	known   map[id.Server]*boundServer
 }
@@ -137,10 +139,13 @@ type boundServer struct {
 }
 
 func (s *Store) checker(tenant id.Tenant) bindingChecker {
-	return bindingChecker{servers: s.servers, tenant: tenant, known: map[id.Server]*boundServer{}}
+	return bindingChecker{servers: s.servers, toolkit: s.Toolkit, tenant: tenant, known: map[id.Server]*boundServer{}}
 }
 
 func (c bindingChecker) server(ctx context.Context, serverID id.Server) (*boundServer, error) {
+	if serverID.IsZero() {
+		return &boundServer{}, nil
+	}
 	if c.known[serverID] == nil {
 		server, err := c.servers.Get(ctx, c.tenant, serverID)
 		if fault.Is(err, fault.KindNotFound) {
@@ -158,6 +163,9 @@ func (c bindingChecker) server(ctx context.Context, serverID id.Server) (*boundS
 
 // check returns a [*fault.Error] for a broken binding; any other error is ours.
 func (c bindingChecker) check(ctx context.Context, b Binding) error {
+	if b.ServerID.IsZero() {
+		return c.checkBuiltin(b)
+	}
 	server, err := c.server(ctx, b.ServerID)
 	switch {
 	case err != nil:

@@ -37,6 +37,8 @@ type Config struct {
 	TimeoutMS       int         `json:"timeout_ms"`
 	HistoryChars    int         `json:"history_chars"`
 	Tools           []Binding   `json:"tools"`
+	Toolkit         []string    `json:"toolkit"`
+	FollowUps       FollowUps   `json:"follow_ups"`
 	Oversight
 	CreatedAt time.Time `json:"created_at"`
 }
@@ -75,13 +77,15 @@ type Options struct {
 	TimeoutMS       *int                        `json:"timeout_ms,omitzero" doc:"How long a whole turn may take: 1000 to 900000, and 120000 by default."`
 	HistoryChars    *int                        `json:"history_chars,omitzero" doc:"How much of the conversation the model is shown: 1000 to 2000000, and 60000 by default."`
 	Tools           []Binding                   `json:"tools,omitzero" doc:"At most 1000. In an update they replace the stored ones."`
+	Toolkit         []string                    `json:"toolkit,omitzero" maxItems:"50" doc:"The groups of built-in tools that are on. None by default."`
+	FollowUps       *FollowUps                  `json:"follow_ups,omitzero" doc:"Replaces the stored ones. An empty object turns them off, as they are by default."`
 	OversightPatch
 }
 
 func newConfig(in Input) (Config, error) {
 	c := Config{
 		ID: id.New[id.Agent](), Name: in.Name, Instructions: in.Instructions, ProviderID: in.ProviderID, Model: in.Model,
-		BurstWindowMS: 2000, MaxSteps: 8, TimeoutMS: 120_000, HistoryChars: 60_000, Oversight: defaultOversight(),
+		BurstWindowMS: 2000, MaxSteps: 8, TimeoutMS: 120_000, HistoryChars: 60_000, Oversight: defaultOversight(), Toolkit: []string{},
 	}
 	err := c.apply(Patch{Options: in.Options})
 	return c, err
@@ -98,6 +102,10 @@ func (c *Config) apply(patch Patch) error {
 	setIfGiven(&c.MaxSteps, patch.MaxSteps)
 	setIfGiven(&c.TimeoutMS, patch.TimeoutMS)
 	setIfGiven(&c.HistoryChars, patch.HistoryChars)
+	if patch.Toolkit != nil {
+		c.Toolkit = patch.Toolkit
+	}
+	setIfGiven(&c.FollowUps, patch.FollowUps)
 	setOrClear(&c.Fallback, patch.Fallback)
 	setOrClear(&c.Temperature, patch.Temperature)
 	if patch.Tools != nil {
@@ -159,7 +167,7 @@ func (c *Config) check() error {
 			return fault.Invalid(limit.field, "must be from %d to %d", limit.least, limit.most)
 		}
 	}
-	return nil
+	return c.FollowUps.check()
 }
 
 func isName(text string) bool {

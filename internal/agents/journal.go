@@ -57,6 +57,8 @@ func (e Entry) callsTools() bool { return e.Model != nil && len(e.Model.Calls) >
 
 // ModelStep is one answer of the model.
 type ModelStep struct {
+	// Name is the model's, by which its tokens are priced.
+	Name   string         `json:"name,omitzero"`
 	Text   string         `json:"text,omitzero"`
 	Calls  []models.Call  `json:"calls,omitzero"`
 	Replay *models.Replay `json:"replay,omitzero"`

@@ -32,7 +32,7 @@ type Variant struct {
 	Mode     string
 	// ReadOnly leaves out the tools that may write.
 	ReadOnly bool
-	// Switches, unless empty, is a JSON object that turns servers on or off by id, for one conversation.
+	// Switches, unless empty, is a JSON object that turns servers (by id) and tool groups on or off, for one conversation.
 	Switches string
 }
 
@@ -113,7 +113,7 @@ func (l *loading) agent(ctx context.Context, agentID id.Agent, depth int) (*Agen
 	if err != nil {
 		return nil, err
 	}
-	agent.offer(tools, bound)
+	agent.offer(append(tools, l.builtinTools(config)...), bound)
 	return agent, l.models(ctx, config, agent)
 }
 
@@ -137,11 +137,14 @@ func (l *loading) models(ctx context.Context, config Config, agent *Agent) error
 	return nil
 }
 
-// serverTools leaves out what is denied or switched off, and a binding that no longer
-// fits its tool: offering it would drop what its fixed values protect.
+// serverTools leaves out what is denied, switched off or has lost its account, and a
+// binding that no longer fits its tool: offering it would drop what its fixed values protect.
 func (l *loading) serverTools(ctx context.Context, config Config) ([]*Tool, error) {
 	var tools []*Tool
 	for _, binding := range config.Tools {
+		if binding.ServerID.IsZero() {
+			continue
+		}
 		server := l.servers[binding.ServerID]
 		if server == nil {
 			var err error
@@ -150,7 +153,7 @@ func (l *loading) serverTools(ctx context.Context, config Config) ([]*Tool, erro
 			}
 			l.servers[binding.ServerID] = server
 		}
-		if !server.Enabled || !l.on(server.ID.String(), true) {
+		if !server.Enabled || !server.HasAccount(binding.AccountID) || !l.on(server.ID.String(), true) {
 			continue
 		}
 		definition, _ := server.Tool(binding.Name)
@@ -167,7 +170,7 @@ func (l *loading) serverTools(ctx context.Context, config Config) ([]*Tool, erro
 func (l *loading) permit(tool *Tool, oversight Oversight, binding Binding) bool {
 	permission := oversight.permission(binding, tool.readOnly)
 	if permission == Ask {
-		tool.approver = cmp.Or(binding.Approver, oversight.Approver)
+		tool.askFirst(cmp.Or(binding.Approver, oversight.Approver))
 	}
 	// Copilot can put nothing to anyone.
 	return permission != Deny && (tool.readOnly || !l.variant.ReadOnly) && (permission != Ask || l.variant.Mode != ModeCopilot)

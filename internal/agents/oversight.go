@@ -157,6 +157,9 @@ func (s *Store) AlwaysAllow(ctx context.Context, tenant id.Tenant, agent id.Agen
 		if err != nil {
 			return err
 		}
+		if builtin := (Binding{Name: name}); server.IsZero() && !slices.ContainsFunc(c.Tools, builtin.sameTool) {
+			c.Tools = append(c.Tools, builtin)
+		}
 		for i, binding := range c.Tools {
 			if binding.ServerID == server && binding.Name == name && binding.Permission != Deny && (binding.Permission == Ask || c.PermissionMode != ReadOnly) {
 				c.Tools[i].Permission = Allow

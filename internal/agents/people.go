@@ -42,6 +42,8 @@ type Request struct {
 	Call      *ToolCall   `json:"call,omitzero"`
 	Asked     models.Call `json:"asked,omitzero"`
 	TimeoutMS int         `json:"timeout_ms"`
+	// Again means that it was already open when the agent asked for the same call.
+	Again bool `json:"again,omitzero"`
 	// Approved means that the call is to be made now.
 	Approved bool `json:"-"`
 }
@@ -88,7 +90,7 @@ func (r *run) newRequest(approver, text string) *Request {
 	return &Request{ID: id.New[id.Approval](), Agent: r.agent.ID, Approver: approver, Text: plain.Clip(text, maxRequestText), TimeoutMS: r.agent.approvalTimeoutMS}
 }
 
-// waiting finds an unanswered request, of this turn or an earlier one.
+// waiting finds an unanswered request, of this turn or an earlier one, and gives a copy.
 func (r *run) waiting(matches func(Request) bool) *Request {
 	for _, request := range r.Requests {
 		if !request.Approved && matches(request) {
@@ -96,45 +98,54 @@ func (r *run) waiting(matches func(Request) bool) *Request {
 		}
 	}
 	for _, entry := range r.ownEntries() {
-		if entry.Result != nil && entry.Result.Request != nil && matches(*entry.Result.Request) {
-			return entry.Result.Request
+		if entry.Result != nil && entry.Result.Request != nil && !entry.Result.Request.Again && matches(*entry.Result.Request) {
+			return new(*entry.Result.Request)
 		}
 	}
 	return nil
 }
 
-// reasonParameter is added to each tool that asks first, and never reaches its server.
-const reasonParameter = "approval_reason"
+// askFirst makes each call of the tool wait for approver.
+func (t *Tool) askFirst(approver string) {
+	t.approver, t.reasonParameter = approver, "approval_reason"
+	for gjson.GetBytes(t.schema.Strict(), "properties."+t.reasonParameter).Exists() {
+		t.reasonParameter += "_"
+	}
+}
 
-func withReason(strict json.RawMessage, approver string) json.RawMessage {
+func (t *Tool) withReason(strict json.RawMessage) json.RawMessage {
 	about := "Why this call is needed, for the attendant who must approve it."
-	if approver == Customer {
+	if t.approver == Customer {
 		about = "Asks the customer, in their language, to confirm exactly what this call will do."
 	}
 	// Neither can fail on a strict schema, which has both keys.
-	extended, _ := sjson.SetRawBytes(slices.Clone(strict), "properties."+reasonParameter, []byte(`{"type":"string","description":"`+about+`"}`))
-	extended, _ = sjson.SetBytes(extended, "required.-1", reasonParameter)
+	extended, _ := sjson.SetRawBytes(slices.Clone(strict), "properties."+t.reasonParameter, []byte(`{"type":"string","description":"`+about+`"}`))
+	extended, _ = sjson.SetBytes(extended, "required.-1", t.reasonParameter)
 	return extended
 }
 
-func takeReason(arguments string) (rest, reason string) {
-	if rest, err := sjson.Delete(arguments, reasonParameter); err == nil && gjson.Valid(arguments) {
-		return rest, gjson.Get(arguments, reasonParameter).Str
+func (t *Tool) takeReason(arguments string) (rest, reason string) {
+	if rest, err := sjson.Delete(arguments, t.reasonParameter); err == nil && gjson.Valid(arguments) {
+		return rest, gjson.Get(arguments, t.reasonParameter).Str
 	}
 	return arguments, ""
 }
 
 // askLeave stands in for a call that needs approval.
 func (r *run) askLeave(tool *Tool, call *ToolCall, asked models.Call, reason string) *ToolResult {
-	request := r.waiting(func(other Request) bool { return other.Call != nil && other.Call.Print == call.Print })
+	request := r.waiting(func(other Request) bool {
+		return other.Call != nil && other.Call.Print == call.Print && other.Approver == tool.approver
+	})
 	if request == nil {
 		request = r.newRequest(tool.approver, cmp.Or(strings.TrimSpace(reason), tool.description, tool.remote))
 		request.Call, request.Asked = call, asked
+	} else {
+		request.Again = true
 	}
 	result := &ToolResult{Place: call.Place, Tool: call.Tool, Request: request}
 	if request.Approver == Customer {
 		result.Effects.Final = true
-		result.Shown = "Not made yet. The customer is sent Confirm and Cancel buttons, and the call is made if they tap Confirm. Words alone do not confirm it."
+		result.Shown = "Not made yet. The customer is sent Confirm and Cancel buttons, and the call is made if they tap Confirm in time. Words alone do not confirm it. Until you see its result, it has not been made."
 	} else {
 		result.Shown = "Not made yet: it waits for the staff's approval, and you will be told the outcome. Tell the customer that you are checking. " + r.agent.openingNote(r.Now)
 	}
@@ -153,9 +164,13 @@ func (r *run) callApproved(ctx, thinking context.Context) error {
 		answer.Model = &ModelStep{Calls: []models.Call{request.Asked}, Approval: request.ID}
 		err := r.callTools(ctx, thinking, answer, func(place Place, _ models.Call, _ []Entry) (*ToolCall, *ToolResult) {
 			call := *request.Call
-			if call.Place = place; r.toolFor(&call) == nil {
+			switch tool := r.toolFor(&call); {
+			case tool == nil:
 				return nil, refusal(place, call.Tool, errors.New("it was approved, but the tool is no longer available"))
+			case tool.approver == Attendant && request.Approver != Attendant:
+				return nil, refusal(place, call.Tool, errors.New("the customer confirmed it, but the tool now needs the staff's approval"))
 			}
+			call.Place = place
 			return &call, nil
 		})
 		if err != nil {
@@ -163,4 +178,19 @@ func (r *run) callApproved(ctx, thinking context.Context) error {
 		}
 	}
 	return nil
+}
+
+// ends reports whether a step ends the turn. The model had no part in an approved call,
+// so that step does only if the decision was all that there was to answer.
+func (r *run) ends(s *step) bool {
+	if !s.final() {
+		return false
+	}
+	unanswered := 0
+	for _, m := range r.Messages {
+		if m.Role == models.User && m.Seq > r.Answered {
+			unanswered++
+		}
+	}
+	return s.Model.Approval.IsZero() || unanswered == 1
 }

@@ -16,6 +16,9 @@ import (
 // maxParallelCalls bounds the calls of one step. The model is told of the rest.
 const maxParallelCalls = 20
 
+// anyKey has the shape of an idempotency key, so that a schema that takes one takes it.
+const anyKey = "00000000-0000-0000-0000-000000000000-0-0"
+
 // planner gives either the announcement of a call or, if it is not to be made, its
 // result. planned are the step's entries so far.
 type planner func(place Place, asked models.Call, planned []Entry) (*ToolCall, *ToolResult)
@@ -44,12 +47,12 @@ func (r *run) planCall(place Place, asked models.Call, planned []Entry) (*ToolCa
 	}
 	var reason string
 	if tool.approver != "" {
-		asked.Arguments, reason = takeReason(asked.Arguments)
+		asked.Arguments, reason = tool.takeReason(asked.Arguments)
 	}
 	call := &ToolCall{Place: place, By: r.agent.Identity, Server: tool.server, Tool: tool.remote, Writes: !tool.readOnly,
 		Key: fmt.Sprintf("%s-%d-%d", r.ID, place.Step, place.Index)}
 	// The key may be among the arguments, and must not tell two calls apart.
-	if call.Arguments, err = tool.arguments(asked.Arguments, r.about(call), "-"); err != nil {
+	if call.Arguments, err = tool.arguments(asked.Arguments, r.about(call), anyKey); err != nil {
 		return nil, refusal(place, tool.remote, err)
 	}
 	call.Print = fingerprint(call)

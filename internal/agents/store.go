@@ -15,10 +15,14 @@ import (
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/toolkit"
 )
 
 // Store keeps every tenant's agents.
 type Store struct {
+	// Toolkit is the built-in tools that agents may have. It is set once, before the Store is used.
+	Toolkit toolkit.Groups
+
 	db      *db.DB
 	servers *mcpservers.Store
 }
@@ -30,7 +34,7 @@ func NewStore(database *db.DB, servers *mcpservers.Store) *Store {
 
 const (
 	configColumns = `id, name, instructions, provider_id, model, fallback_provider_id, fallback_model, temperature,
-	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, created_at`
+	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit, created_at`
 
 	sqlSelectAgent = `SELECT ` + configColumns + ` FROM agents WHERE tenant_id = $1 AND id = $2`
 	sqlLockAgent   = sqlSelectAgent + ` FOR NO KEY UPDATE`
@@ -42,7 +46,7 @@ func scanConfig(row pgx.Row) (Config, error) {
 		fallback Fallback
 	)
 	err := row.Scan(&c.ID, &c.Name, &c.Instructions, &c.ProviderID, &c.Model, &fallback.ProviderID, &fallback.Model, &c.Temperature,
-		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, &c.CreatedAt)
+		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, db.JSON{Value: &c.FollowUps}, &c.Toolkit, &c.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Config{}, fault.NotFound("agent")
 	}
@@ -104,8 +108,8 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.Li
 const (
 	sqlInsertAgent = `
 INSERT INTO agents (tenant_id, id, name, instructions, provider_id, model, fallback_provider_id, fallback_model,
-	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json, $16::text::json) RETURNING ` + configColumns
+	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json, $16::text::json, $17::text::json, $18) RETURNING ` + configColumns
 
 	sqlCountAgents = `SELECT count(*) FROM agents WHERE tenant_id = $1`
 )
@@ -113,7 +117,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::
 // Create adds an agent, which is live at once.
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config, error) {
 	c, err := newConfig(in)
-	if err != nil {
+	if err := cmp.Or(err, s.checkToolkit(in.Toolkit)); err != nil {
 		return Config{}, err
 	}
 	if err := s.checker(tenant).admit(ctx, c.Tools, nil); err != nil {
@@ -139,12 +143,15 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config,
 const sqlUpdateAgent = `
 UPDATE agents SET name = $3, instructions = $4, provider_id = $5, model = $6, fallback_provider_id = $7, fallback_model = $8,
 	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14,
-	tools = $15::text::json, oversight = $16::text::json
+	tools = $15::text::json, oversight = $16::text::json, follow_ups = $17::text::json, toolkit = $18
 WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 
 // Update changes an agent and returns it as Inspect does. Only bindings that are
 // given are checked, so a broken one stands in the way of no other change.
 func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, patch Patch) (Config, error) {
+	if err := s.checkToolkit(patch.Toolkit); err != nil {
+		return Config{}, err
+	}
 	checker := s.checker(tenant)
 	if patch.Tools != nil {
 		stored, err := s.Get(ctx, tenant, agent)
@@ -183,9 +190,11 @@ SELECT $1, $2, * FROM unnest($3::uuid[], $4::text[])`
 
 // writeConfig runs sqlInsertAgent or sqlUpdateAgent, and indexes the agent's tools.
 func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c Config) (Config, error) {
-	servers, names := make([]id.Server, len(c.Tools)), make([]string, len(c.Tools))
-	for i, b := range c.Tools {
-		servers[i], names[i] = b.ServerID, b.Name
+	servers, names := []id.Server{}, []string{}
+	for _, b := range c.Tools {
+		if !b.ServerID.IsZero() {
+			servers, names = append(servers, b.ServerID), append(names, b.Name)
+		}
 	}
 	// Servers before the tenant's revision, which is the order that deleting one locks them in.
 	if _, err := tx.Exec(ctx, sqlHoldServers, tenant, servers); err != nil {
@@ -194,7 +203,8 @@ func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c
 	fallback := cmp.Or(c.Fallback, &Fallback{})
 	c, err := scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
 		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, db.JSON{Value: c.Tools},
-		db.JSON{Value: c.Oversight}))
+		db.JSON{Value: c.Oversight},
+		db.JSON{Value: c.FollowUps}, c.Toolkit))
 	if err != nil {
 		return Config{}, err
 	}

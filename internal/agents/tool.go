@@ -85,8 +85,9 @@ type Tool struct {
 
 	// takesKey means that the idempotency key is one of its arguments.
 	takesKey bool
-	// approver, unless empty, is who must agree to each call.
-	approver string
+	// approver, unless empty, is who must agree to each call. The model gives
+	// its reason in reasonParameter, which never reaches the server.
+	approver, reasonParameter string
 
 	// A tool has one of these three.
 	call   func(context.Context, *ToolCall, Context) (effects.Result, error)
@@ -94,9 +95,10 @@ type Tool struct {
 	sub    *Agent
 }
 
-func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, binding Binding, schema *toolschema.Schema) *Tool {
+// boundAs gives a Tool all but its call.
+func boundAs(definition *mcpclient.Tool, binding Binding, schema *toolschema.Schema) *Tool {
 	tool := &Tool{
-		server:      server.ID,
+		server:      binding.ServerID,
 		remote:      definition.Name,
 		description: cmp.Or(definition.Description, definition.Title),
 		schema:      schema,
@@ -112,11 +114,16 @@ func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, bindi
 			tool.fixed[name] = value
 		}
 	}
-	switch {
-	case server.ThirdParty:
-		tool.ignoreKeys = "the server is a third party's"
-	case binding.ResultKeys != nil && !*binding.ResultKeys:
+	if binding.ResultKeys != nil && !*binding.ResultKeys {
 		tool.ignoreKeys = "result keys are turned off for this tool"
+	}
+	return tool
+}
+
+func serverTool(server *mcpservers.Connection, definition *mcpclient.Tool, binding Binding, schema *toolschema.Schema) *Tool {
+	tool := boundAs(definition, binding, schema)
+	if server.ThirdParty {
+		tool.ignoreKeys = "the server is a third party's"
 	}
 	server = server.As(binding.AccountID)
 	tool.call = func(ctx context.Context, call *ToolCall, about Context) (effects.Result, error) {
@@ -146,8 +153,8 @@ func (t *Tool) arguments(fromModel string, about Context, key string) (json.RawM
 			return nil, fmt.Errorf("the tool needs %s from the platform, which does not have it for this customer", path)
 		}
 		fixed[name], _ = json.Marshal(value) // a string always encodes
-		// A phone or a code may go to a parameter that is a number.
-		if t.schema.CheckFixed(name, fixed[name]) != nil && json.Valid([]byte(value)) && !strings.ContainsAny(value, `{["`) {
+		// A contact's custom field is kept as text, and may go to a number or a boolean.
+		if strings.HasPrefix(path, contactFieldPrefix) && t.schema.CheckFixed(name, fixed[name]) != nil && json.Valid([]byte(value)) && !strings.ContainsAny(value, `{["`) {
 			fixed[name] = json.RawMessage(value)
 		}
 	}

@@ -54,8 +54,30 @@ type Outcome struct {
 	Failure *Failure
 	// Usage covers the whole turn, earlier runs included.
 	Usage models.Usage
+	// ByModel splits Usage among the models that used any tokens.
+	ByModel []ModelUsage
 	// Unsaved are the last entries, for the caller to save with the outcome.
 	Unsaved []Entry
+}
+
+// ModelUsage is the tokens of one model.
+type ModelUsage struct {
+	Model string
+	models.Usage
+}
+
+func (o *Outcome) count(step *ModelStep) {
+	if step.Usage == (models.Usage{}) {
+		return
+	}
+	o.Usage = o.Usage.Add(step.Usage)
+	for i, used := range o.ByModel {
+		if used.Model == step.Name {
+			o.ByModel[i].Usage = used.Add(step.Usage)
+			return
+		}
+	}
+	o.ByModel = append(o.ByModel, ModelUsage{step.Name, step.Usage})
 }
 
 // Effect is what one call's result asked for.
@@ -80,8 +102,9 @@ type book struct {
 	maxAsks int
 
 	announcing sync.Mutex
-	mu         sync.Mutex // guards Entries and lastN while tools run
+	mu         sync.Mutex // guards Entries, lastN and asks while tools run
 	lastN      int
+	asks       int
 }
 
 // run is one agent's go at a turn, which a crash or a new message may follow with another.
@@ -100,6 +123,9 @@ func newRun(t *Turn, agent *Agent) *run {
 	for b.own > 0 && t.Entries[b.own-1].Turn == t.ID {
 		b.own--
 		b.lastN = max(b.lastN, t.Entries[b.own].N)
+		if t.Entries[b.own].Model != nil {
+			b.asks++
+		}
 	}
 	return &run{book: b, agent: agent, task: t.Task, seen: t.Seen}
 }
@@ -148,10 +174,10 @@ func (r *run) loop(ctx, thinking context.Context) (ending, error) {
 	}
 	for silences := 0; err == nil; {
 		steps := r.steps()
-		if n := len(steps); n > 0 && steps[n-1].final() {
+		if n := len(steps); n > 0 && r.ends(steps[n-1]) {
 			return ending{final: true}, nil
 		}
-		if delegated && r.asks() >= r.maxAsks {
+		if r.countAsk() > r.maxAsks && delegated {
 			return ending{failure: &Failure{ReasonModelLoop, "The turn's sub-agents have used all its steps."}}, nil
 		}
 		var entry Entry
@@ -196,13 +222,12 @@ func (b *book) remember(entries []Entry) {
 	b.Entries = append(b.Entries, entries...)
 }
 
-func (b *book) asks() (n int) {
-	for _, entry := range b.ownEntries() {
-		if entry.Model != nil {
-			n++
-		}
-	}
-	return n
+// countAsk counts a step before it is taken, so that sub-agents side by side cannot all take the last one.
+func (b *book) countAsk() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.asks++
+	return b.asks
 }
 
 // steps are this agent's in this turn.
@@ -258,7 +283,7 @@ func (r *run) ask(ctx context.Context, model model, prompt Prompt) (Entry, error
 	response, err := model.client.Complete(ctx, request)
 
 	entry := r.entry(r.seen, detailSince(start))
-	entry.Model = &ModelStep{Text: response.Text, Calls: response.Calls, Replay: response.Replay, Usage: response.Usage}
+	entry.Model = &ModelStep{Name: request.Model, Text: response.Text, Calls: response.Calls, Replay: response.Replay, Usage: response.Usage}
 	detail := entry.Detail
 	detail.Model, detail.Prompt, detail.Attempts, detail.Adjustments = request.Model, &prompt, response.Attempts, response.Adjustments
 	if err != nil {
@@ -278,7 +303,9 @@ func (r *run) failure(thinking context.Context, err error) *Failure {
 }
 
 func (r *run) sends() bool {
-	return slices.ContainsFunc(effectsOf(r.ownEntries(), r.under, Identity{}), func(e Effect) bool { return len(e.Send) > 0 })
+	return slices.ContainsFunc(effectsOf(r.ownEntries(), r.under, Identity{}), func(e Effect) bool {
+		return len(e.Send) > 0 || e.Request != nil && e.Request.Approver == Customer
+	})
 }
 
 // effectsOf lists effects in the order of the calls, whichever finished first. A
@@ -306,7 +333,7 @@ func (r *run) outcome(reply string, failure *Failure) Outcome {
 	for _, entries := range [][]Entry{r.Entries[r.own:], r.unsaved} {
 		for _, entry := range entries {
 			if entry.Model != nil {
-				outcome.Usage = outcome.Usage.Add(entry.Model.Usage)
+				outcome.count(entry.Model)
 			}
 		}
 	}

@@ -3,10 +3,13 @@ package httpapi
 import (
 	"context"
 	"net/http"
+	"net/netip"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/approvals"
+	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/copilot"
@@ -16,6 +19,7 @@ import (
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/providers"
+	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
@@ -25,6 +29,8 @@ import (
 // Services is what the API serves.
 type Services struct {
 	Tenants     *tenants.Store
+	Accounts    *accounts.Store
+	Audit       *audit.Log
 	Providers   *providers.Store
 	MCPServers  *mcpservers.Store
 	Agents      *agents.Store
@@ -34,6 +40,7 @@ type Services struct {
 	Inbox       *inbox.Store
 	Traces      *turns.Traces
 	Conversions *conversions.Store
+	Reports     *reports.Store
 	Outreach    *outreach.Service
 	Templates   *templates.Store
 	Media       *media.Store
@@ -45,6 +52,8 @@ type Services struct {
 	OperatorToken string
 	// PublicURL is how the world reaches this API.
 	PublicURL string
+	// TrustedProxies are believed about the address of their client.
+	TrustedProxies []netip.Prefix
 	// Ready reports why the process should get no traffic, if there is a reason.
 	Ready func(context.Context) error
 	// Webhook gets every request for /webhooks/whatsapp/{channel}, unread and
@@ -55,12 +64,18 @@ type Services struct {
 // register adds the resources, in the order of the reference.
 func (a *api) register() {
 	a.registerTenants()
+	a.registerOperators()
+	a.registerAuth()
+	a.registerTeam()
+	a.registerAudit()
 	a.registerProviders()
 	a.registerMCPServers()
 	a.registerAgents()
+	a.registerToolkit()
 	a.registerChannels()
 	a.registerConversations()
 	a.registerMessages()
+	a.registerReports()
 	a.registerApprovals()
 	a.registerMedia()
 	a.registerWebhooks()

@@ -1,0 +1,67 @@
+package agents
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/prosahq/prosa/internal/effects"
+	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/toolkit"
+)
+
+// builtinTools gives the tools of the groups that are on. A binding with no server
+// adjusts one of them, as a server's binding would; it is not needed to have the tool.
+func (l *loading) builtinTools(config Config) (tools []*Tool) {
+	for _, group := range l.Agents.Toolkit {
+		if !l.on(group.Name, slices.Contains(config.Toolkit, group.Name)) {
+			continue
+		}
+		for _, builtin := range group.Tools {
+			binding := Binding{Name: builtin.Name}
+			if i := slices.IndexFunc(config.Tools, binding.sameTool); i >= 0 {
+				binding = config.Tools[i]
+			}
+			definition := builtin.Definition()
+			schema, err := binding.Resolve(definition)
+			if err != nil {
+				continue
+			}
+			tool := boundAs(definition, binding, schema)
+			base := toolkit.Call{Tenant: l.tenant.ID, Provider: config.ProviderID, Locale: l.tenant.Locale, Zone: l.tenant.Zone()}
+			tool.call = func(ctx context.Context, made *ToolCall, about Context) (effects.Result, error) {
+				call := base
+				call.Conversation, call.Contact, call.ContactName = about.Conversation, about.Contact.ID, about.Contact.Name
+				call.Simulated, call.Key, call.Arguments = about.Mode != ModeLive && about.Mode != ModeCopilot, about.Key, made.Arguments
+				return builtin.Call(ctx, call)
+			}
+			if l.permit(tool, config.Oversight, binding) {
+				tools = append(tools, tool)
+			}
+		}
+	}
+	return tools
+}
+
+func (b Binding) sameTool(other Binding) bool {
+	return b.ServerID == other.ServerID && b.Name == other.Name
+}
+
+func (s *Store) checkToolkit(groups []string) error {
+	for i, name := range groups {
+		if s.Toolkit.Group(name) == nil || slices.Contains(groups[:i], name) {
+			return fault.Invalid(fmt.Sprintf("toolkit[%d]", i), "not a group of built-in tools, or given twice; GET /toolkit lists them")
+		}
+	}
+	return nil
+}
+
+// checkBuiltin checks a binding that has no server.
+func (c bindingChecker) checkBuiltin(b Binding) error {
+	builtin, _ := c.toolkit.Tool(b.Name)
+	if builtin == nil {
+		return fault.Invalid("server_id", "is required, since no built-in tool is named %.200q", b.Name)
+	}
+	_, err := b.Resolve(builtin.Definition())
+	return err
+}
