@@ -76,7 +76,8 @@ func (h *Hub) pollOnce(watchers map[id.Tenant][]*Watcher, renew bool) error {
 		heads  = map[id.Tenant]int64{}
 		events = map[id.Tenant][]Event{}
 	)
-	rows, _ := pool.Query(ctx, sqlRead, tenants, cursors, maxBehind)
+	// Planned each time: a plan kept from a quiet hour would scan the table.
+	rows, _ := pool.Query(ctx, sqlRead, pgx.QueryExecModeCacheDescribe, tenants, cursors, maxBehind)
 	_, err := pgx.ForEachRow(rows, []any{&tenant, &head, &event.Position, &event.Type, &event.Data}, func() error {
 		heads[tenant], events[tenant] = head, append(events[tenant], event)
 		return nil

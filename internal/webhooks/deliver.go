@@ -62,7 +62,8 @@ func (s *Store) Deliver(ctx context.Context) {
 func (s *Store) claim(ctx context.Context) ([]*lane, error) {
 	ctx, cancel := context.WithTimeout(ctx, leaseFor)
 	defer cancel()
-	rows, _ := s.db.AcrossTenants().Query(ctx, sqlClaim, leaseFor)
+	// Planned each time: a plan kept from a quiet hour would scan a backlog.
+	rows, _ := s.db.AcrossTenants().Query(ctx, sqlClaim, pgx.QueryExecModeCacheDescribe, leaseFor)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*lane, error) {
 		l := &lane{store: s, window: minWindow, taken: map[id.Event]bool{}}
 		return l, row.Scan(&l.tenant, &l.target.endpoint, &l.lease)

@@ -142,12 +142,14 @@ func (l *lane) sync(ctx context.Context, more bool) (held bool, err error) {
 }
 
 // The log keeps a delivery's last 20 attempts. Matching tries makes a second run harmless.
+// A plain join, if planned while the table was tiny, would go on reading all of it.
 const sqlSave db.Bulk = `
 UPDATE webhook_deliveries d
 SET state = s.state, tries = s.tries + 1, due_at = now() + s.wait,
     attempts = CASE WHEN jsonb_array_length(d.attempts) < 20 THEN d.attempts ELSE d.attempts - 0 END || s.attempt
 FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::text[], $5::interval[], $6::text[]::jsonb[]) AS s (endpoint_id, event_id, tries, state, wait, attempt)
-WHERE d.endpoint_id = s.endpoint_id AND d.event_id = s.event_id AND d.tries = s.tries`
+CROSS JOIN LATERAL (SELECT ctid FROM webhook_deliveries WHERE endpoint_id = s.endpoint_id AND event_id = s.event_id AND tries = s.tries LIMIT 1) found
+WHERE d.ctid = found.ctid`
 
 func (l *lane) save(q *db.Queue, p *parcel) {
 	state, wait := Failed, time.Duration(0)
