@@ -43,14 +43,14 @@ CALL isolate('prices');
 -- have every turn lock its tenant's row, so a trigger stands in for the cascade.
 CREATE TABLE usage (
     at         timestamptz NOT NULL DEFAULT now(),
-    input      bigint NOT NULL,
-    cached     bigint NOT NULL,
-    output     bigint NOT NULL,
+    input      bigint NOT NULL DEFAULT 0,
+    cached     bigint NOT NULL DEFAULT 0,
+    output     bigint NOT NULL DEFAULT 0,
     tenant_id  uuid NOT NULL,
     agent_id   uuid,
     episode_id uuid,
     -- One of the two is empty.
-    model      text COLLATE "C" NOT NULL,
+    model      text COLLATE "C" NOT NULL DEFAULT '',
     category   text COLLATE "C" NOT NULL DEFAULT ''
 );
 CREATE INDEX ON usage (tenant_id, at);

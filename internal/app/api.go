@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/httpapi"
 	"github.com/prosahq/prosa/internal/intake"
+	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/turns"
 )
 
@@ -27,7 +28,8 @@ func (a *App) Handler() http.Handler {
 		Channels:      a.channels,
 		Inbox:         a.inbox,
 		Traces:        &turns.Traces{DB: a.db, Inbox: a.inbox},
-		Conversions:   conversions.NewStore(a.db),
+		Conversions:   conversions.NewStore(a.db, a.channels, a.graph),
+		Reports:       reports.NewStore(a.db),
 		Outreach:      a.outreach,
 		Templates:     a.templates,
 		Media:         a.media,

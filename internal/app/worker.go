@@ -9,7 +9,9 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/dispatch"
+	"github.com/prosahq/prosa/internal/followups"
 	"github.com/prosahq/prosa/internal/jobs"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
@@ -35,6 +37,8 @@ func (a *App) Work(ctx context.Context) error {
 		return nil
 	})
 	jobs.Handle(work, a.templates.Work)
+	jobs.Handle(work, conversions.NewStore(a.db, a.channels, a.graph).Announce)
+	jobs.Every[followups.Job](work, followups.Interval, (&followups.Sweeper{DB: a.db, Inbox: a.inbox}).Sweep)
 	jobs.Handle(work, a.copilot.Work)
 	jobs.Every[jobs.ExpireApprovals](work, 5*time.Second, a.approvals.Expire)
 	jobs.Handle(work, a.runner.Media.Work)

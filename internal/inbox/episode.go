@@ -8,9 +8,12 @@ import (
 
 // An episode is one visit of a customer, and what reports count as a conversation.
 // It begins with their first message, with one that comes from an ad, and with one
-// that finds the conversation resolved or its window closed.
+// that finds the conversation resolved or its window closed. The one before is then over.
 
 const sqlBeginEpisode db.Bulk = `
+WITH ended AS (
+    UPDATE episodes e SET resolved_at = now() FROM unnest($1::uuid[], $8::uuid[]) AS s (tenant_id, id)
+    WHERE e.tenant_id = s.tenant_id AND e.id = s.id AND e.resolved_at IS NULL)
 INSERT INTO episodes (tenant_id, id, conversation_id, agent_id, ad_id, ad, needed_person)
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::text[], $6::text[]::json[], $7::bool[])`
 
@@ -19,12 +22,14 @@ func (c *Change) beginEpisode(agent id.Agent, ad *whatsapp.Referral) {
 	if ad != nil {
 		adID = ad.SourceID
 	}
+	previous := c.Episode
 	c.Episode = id.New[id.Episode]()
-	c.Add(sqlBeginEpisode, c.Tenant, c.Episode, c.ID, agent, adID, db.JSON{Value: ad}, c.Status == Waiting || c.Status == Human)
+	c.Add(sqlBeginEpisode, c.Tenant, c.Episode, c.ID, agent, adID, db.JSON{Value: ad}, c.Status == Waiting || c.Status == Human, previous)
 }
 
 const sqlMoveEpisode = `
-UPDATE episodes SET needed_person = needed_person OR $3 IN ('waiting', 'human'), resolved_at = CASE $3 WHEN 'resolved' THEN now() END
+UPDATE episodes SET needed_person = needed_person OR $3 IN ('waiting', 'human'), resolved_at = CASE $3 WHEN 'resolved' THEN now() END,
+                    moved_at = now()
 WHERE tenant_id = $1 AND id = $2`
 
 func (c *Change) saveEpisode(before *Change) {

@@ -50,7 +50,10 @@ func Track(ctx context.Context, store *inbox.Store, route inbox.Route, status wh
 		}
 		for _, m := range c.Messages {
 			if c.Channel == route.Channel && m.Part == about.part && m.Element != nil && m.Attempts > 0 {
-				track(c, m, about.attempt, status)
+				was := billed(m)
+				if track(c, m, about.attempt, status); billed(m) && !was {
+					recordFee(c, m, route.Agent)
+				}
 				break
 			}
 		}
@@ -60,6 +63,25 @@ func Track(ctx context.Context, store *inbox.Store, route inbox.Route, status wh
 		return store.Under(ctx, route, db.Step{})
 	}
 	return err
+}
+
+// billed reports whether Meta charges for m, which it does on delivery.
+func billed(m *inbox.Message) bool {
+	return m.Pricing != "" && m.Pricing != "free" && (m.State == inbox.Delivered || m.State == inbox.Read)
+}
+
+const sqlRecordFee db.Bulk = `
+INSERT INTO usage (tenant_id, agent_id, episode_id, category) SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::text[])`
+
+func recordFee(c *inbox.Change, m *inbox.Message, agent id.Agent) {
+	if m.Author != inbox.ByAgent {
+		agent = id.Agent{}
+	}
+	var episode id.Episode
+	if m.CreatedAt.Before(c.WindowUntil) { // a later template is no part of that visit
+		episode = c.Episode
+	}
+	c.Add(sqlRecordFee, c.Tenant, agent, episode, db.Text(m.Pricing))
 }
 
 // track only moves forward, since statuses come in any order and more than once.

@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/effects"
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/followups"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/outbox"
@@ -43,6 +44,8 @@ type payment struct {
 	amount elements.Centavos
 	source conversions.Source
 	paid   bool
+
+	reminder followups.Reminder
 }
 
 const sqlCharges = `
@@ -54,6 +57,7 @@ WHERE g.conversation_id = $1 AND g.tenant_id = $2 AND g.reference = $3 ORDER BY 
 
 func (p *payment) read(c *inbox.Change) {
 	p.amount, p.paid = 0, false
+	p.reminder.Read(c)
 	c.Query(sqlCharges, func(row pgx.Rows) error {
 		var paid bool
 		err := row.Scan(&p.amount, &paid, &p.source.TurnID, &p.source.AgentID, &p.source.Tool)
@@ -74,11 +78,13 @@ func (p *payment) settle(c *inbox.Change, caller Caller, result *done) (effects.
 		return purchase, nil
 	}
 	c.Exec(`UPDATE charges SET paid_at = now() WHERE conversation_id = $1 AND tenant_id = $2 AND reference = $3`, c.ID, c.Tenant, p.reference)
+	p.reminder.Cancel(c)
 
 	// Only a Pix that went out as such has an order for Meta to show as paid.
 	notice := elements.Text(p.text)
 	for _, m := range c.Messages {
 		switch {
+		case m.Element == nil:
 		case m.State == inbox.Queued || m.State == inbox.Parked:
 			m.State = inbox.Cancelled // nobody is asked to pay twice
 		case m.Element.Type == elements.TypePix && !m.State.Abandoned():

@@ -28,13 +28,25 @@ const ReasonHandover = "handover"
 // Skip is what the model answers to a follow-up that it finds out of place.
 const Skip = "[skip]"
 
+// sqlEnd records the first model's usage too, which spares most turns a statement.
 const sqlEnd db.Bulk = `
+WITH ended AS (
 UPDATE turns t
 SET outcome = s.outcome, reason = s.reason, reason_detail = s.reason_detail,
     input_tokens = s.input, cached_tokens = s.cached, output_tokens = s.output, last_seq = s.last_seq, ended_at = clock_timestamp()
-FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::bigint[], $7::bigint[], $8::int[])
-  AS s (id, outcome, reason, reason_detail, input, cached, output, last_seq)
-WHERE t.id = s.id`
+FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::bigint[], $7::bigint[], $8::int[],
+            $9::text[], $10::bigint[], $11::bigint[], $12::bigint[])
+  AS s (id, outcome, reason, reason_detail, input, cached, output, last_seq, model, model_input, model_cached, model_output)
+WHERE t.id = s.id AND t.ended_at IS NULL
+RETURNING t.tenant_id, t.agent_id, t.episode_id, s.model, s.model_input, s.model_cached, s.model_output)
+INSERT INTO usage (tenant_id, agent_id, episode_id, model, input, cached, output) SELECT * FROM ended WHERE model <> ''`
+
+// A turn that ended in an earlier transaction has been counted.
+const sqlMoreUsage db.Bulk = `
+INSERT INTO usage (tenant_id, agent_id, episode_id, model, input, cached, output)
+SELECT t.tenant_id, t.agent_id, t.episode_id, s.model, s.input, s.cached, s.output
+FROM unnest($1::uuid[], $2::text[], $3::bigint[], $4::bigint[], $5::bigint[]) AS s (id, model, input, cached, output)
+JOIN turns t ON t.id = s.id AND (t.ended_at IS NULL OR t.ended_at >= now())`
 
 // End commits what a Run came to: the turn's messages, status, tags and conversions,
 // all at once. A run that was overtaken or broke down leaves the turn open for another.
@@ -90,7 +102,16 @@ func End(c *inbox.Change, run *Run) {
 // finish closes a turn's row.
 func finish(c *inbox.Change, turn id.Turn, result string, outcome agents.Outcome, lastSeq int) {
 	failure := cmp.Or(outcome.Failure, &agents.Failure{})
-	c.Add(sqlEnd, turn, result, failure.Reason, db.Text(failure.Detail), outcome.Usage.Input, outcome.Usage.Cached, outcome.Usage.Output, lastSeq)
+	var first agents.ModelUsage
+	for i, used := range outcome.ByModel {
+		if i == 0 {
+			first = used
+		} else {
+			c.Add(sqlMoreUsage, turn, used.Model, used.Input, used.Cached, used.Output)
+		}
+	}
+	c.Add(sqlEnd, turn, result, failure.Reason, db.Text(failure.Detail), outcome.Usage.Input, outcome.Usage.Cached, outcome.Usage.Output, lastSeq,
+		first.Model, first.Input, first.Cached, first.Output)
 }
 
 // apply turns an outcome into changes. After a takeover only tags and conversions

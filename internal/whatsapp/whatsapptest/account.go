@@ -95,11 +95,27 @@ type Conversion struct {
 // Conversions lists the events received, oldest first. Like Meta, it keeps duplicates.
 func (s *Server) Conversions() []Conversion { return snapshot(s, &s.conversions) }
 
+// NextConversions lines up what becomes of the next requests to report conversions.
+// One with a Code is refused, and one with HangUp is counted and gets no answer.
+func (s *Server) NextConversions(outcomes ...Outcome) {
+	s.locked(func() { s.nextConversions = append(s.nextConversions, outcomes...) })
+}
+
 func datasetID(n Number) string { return "6" + n.WABAID }
 
 func (s *Server) serveEvents(c call) {
 	if problems := check(c.body, eventsShape(c.number)); problems != nil {
 		s.fault(c, problems...)
+		return
+	}
+	var outcome Outcome
+	s.locked(func() {
+		if len(s.nextConversions) > 0 {
+			outcome, s.nextConversions = s.nextConversions[0], s.nextConversions[1:]
+		}
+	})
+	if outcome.Code != 0 {
+		c.refuse(http.StatusBadRequest, object{"code": outcome.Code, "message": "Scripted failure"})
 		return
 	}
 	events := c.body.Get("data").Array()
@@ -113,6 +129,9 @@ func (s *Server) serveEvents(c call) {
 			})
 		}
 	})
+	if outcome.HangUp {
+		panic(http.ErrAbortHandler)
+	}
 	c.answer(object{"events_received": len(events)})
 }
 

@@ -35,20 +35,21 @@ type Server struct {
 	stop     context.CancelFunc
 	statuses sync.WaitGroup
 
-	mu            sync.Mutex
-	numbers       []Number
-	media         map[string]file
-	templates     map[string][]Template   // by WABA
-	subscriptions map[string]Subscription // by WABA
-	references    map[[2]string]bool      // by WABA and reference_id
-	next          []Outcome
-	script        func(Send) Outcome
-	onSend        func(Send)
-	sends         []Send
-	arrived       chan struct{} // closed and replaced at each accepted send
-	receipts      []Receipt
-	conversions   []Conversion
-	faults        []string
+	mu              sync.Mutex
+	numbers         []Number
+	media           map[string]file
+	templates       map[string][]Template   // by WABA
+	subscriptions   map[string]Subscription // by WABA
+	references      map[[2]string]bool      // by WABA and reference_id
+	next            []Outcome
+	script          func(Send) Outcome
+	onSend          func(Send)
+	sends           []Send
+	arrived         chan struct{} // closed and replaced at each accepted send
+	receipts        []Receipt
+	conversions     []Conversion
+	nextConversions []Outcome
+	faults          []string
 }
 
 // New returns a stand-in that knows the given numbers.

@@ -1,0 +1,88 @@
+package app_test
+
+import (
+	"io"
+	"net/http"
+	"testing"
+
+	"github.com/prosahq/prosa/internal/apptest"
+)
+
+var mainModelPrice = object{"model": "main-model", "currency": "USD", "input": 10, "cached": 5, "output": 100}
+
+// bill posts a status of a send with Meta's pricing.
+func bill(app *apptest.App, send apptest.Send, status, category string) {
+	app.Deliver(app.Webhook(app.Change(object{"statuses": []object{{"id": send.Wamid, "status": status, "recipient_id": send.To,
+		"biz_opaque_callback_data": send.Body.Get("biz_opaque_callback_data").Str,
+		"pricing":                  object{"billable": category != "", "category": category, "pricing_model": "PMP"}}}})))
+}
+
+func TestCostsAreUnknownUntilEveryPriceIsGiven(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.WhatsApp.Always(apptest.Fate{})
+	app.Patch("/agents/"+app.AgentID, object{"fallback": object{"provider_id": app.ProviderID, "model": "spare"}})
+	app.Model.Next(calls("lookup", `{}`), apptest.Fails(http.StatusUnauthorized, "no"), says("Yes."))
+	app.Customer.Asks("any cake?")
+	send := app.WhatsApp.Want(1)[0]
+	bill(app, send, "sent", "service")
+	wantJSON(t, app.Get("/reports"), "total.[billed_messages,meta_fees]", `[0,{}]`)
+	bill(app, send, "delivered", "service")
+	bill(app, send, "read", "service")
+
+	const costs = "total.[tokens.input,billed_messages,model_cost,meta_fees,missing_prices]"
+	wantJSON(t, app.Get("/reports"), costs, `[200,1,null,null,["meta: service","model: main-model","model: spare"]]`)
+	spare := object{"model": "spare", "currency": "BRL", "input": 0, "output": 1000}
+	prices := object{"models": []object{mainModelPrice, spare}, "meta": []object{{"category": "service", "currency": "USD", "price": 0.01}}}
+	putJSON(t, app, "/prices", prices)
+	wantJSON(t, app.Get("/reports"), costs, `[200,1,null,{"USD":0.01},["model: spare (cached)"]]`)
+	spare["cached"] = 0
+	putJSON(t, app, "/prices", prices)
+	wantJSON(t, app.Get("/reports?by=agent"), "rows.#.[name,model_cost,meta_fees]", `[["Attendant",{"USD":0.0018,"BRL":0.01},{"USD":0.01}]]`)
+
+	other := app.NewTenant()
+	wantJSON(t, other.Get("/reports"), costs, `[0,0,{},{},[]]`)
+	wantJSON(t, other.Get("/prices"), "@this", `{"models":[],"meta":[]}`)
+	app.Operator.Delete("/tenants/" + app.ID)
+	wantEqual(t, "usage of an erased tenant", app.Count("usage"), 0)
+}
+
+func TestReportDaysAreTheTenants(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Customer.Asks("hello")
+	convert(app, object{"name": "sale", "value": 10.1})
+	convert(app, object{"name": "sale", "value": 0.2})
+	convert(app, object{"name": "sale", "value": 5, "currency": "USD"})
+	app.Exec(`WITH e AS (UPDATE episodes SET started_at = $1), u AS (UPDATE usage SET at = $1) UPDATE conversions SET created_at = $1`, "2026-03-02T02:59:00Z")
+	const path, figures = "/reports?from=2026-03-01&to=2026-03-02", "rows.#.[key,conversations,tokens.output,revenue]"
+	wantJSON(t, app.Get(path), figures, `[["2026-03-01",1,10,{"BRL":10.3,"USD":5}],["2026-03-02",0,0,{}]]`)
+	app.Patch("/tenant", object{"time_zone": "Europe/Lisbon"})
+	wantJSON(t, app.Get(path), "rows.#.conversations", `[0,1]`)
+	wantJSON(t, app.Get("/reports?to=2026-03-01"), "[rows.#,total.conversations]", `[30,0]`)
+
+	for _, query := range []string{"from=2026-03-02&to=2026-03-01", "from=2020-01-01", "to=yesterday", "by=tool"} {
+		status, _ := app.Try(http.MethodGet, "/reports?"+query, nil)
+		wantEqual(t, query, status, http.StatusUnprocessableEntity)
+	}
+}
+
+func TestReportExportsForABrazilianSpreadsheet(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	clickAd(app.Customer, "120210000000000001", `=2*3; "pão"`)
+	convert(app, object{"name": "sale", "value": 1234.5})
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, app.URL+"/api/v1/reports.csv?by=ad", nil)
+	request.Header.Set("Authorization", "Bearer "+app.Key)
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	file, _ := io.ReadAll(response.Body)
+	const figures = ";1;0;0;0;1;100;40;10;0;1234,5;desconhecido;0;model: main-model\r\n"
+	wantEqual(t, "type", response.Header.Get("Content-Type"), "text/csv; charset=utf-8")
+	wantIn(t, string(file), "\uFEFFAnúncio;Nome;Conversas;", ";Receita (BRL);Custo dos modelos;",
+		`'120210000000000001;"'=2*3; ""pão"""`+figures+"Total;"+figures)
+}
