@@ -15,6 +15,12 @@ x-prosa: &prosa
     PROSA_PUBLIC_URL: ${PROSA_PUBLIC_URL:-http://localhost:8080}
     PROSA_GRAPH_URL: ${PROSA_GRAPH_URL:-https://graph.facebook.com}
     PROSA_EGRESS_ALLOW: ${PROSA_EGRESS_ALLOW:-}
+    PROSA_SMTP_URL: ${PROSA_SMTP_URL:-}
+    PROSA_MAIL_FROM: ${PROSA_MAIL_FROM:-}
+    PROSA_S3_URL: ${PROSA_S3_URL:-}
+    PROSA_S3_REGION: ${PROSA_S3_REGION:-}
+    PROSA_S3_ACCESS_KEY: ${PROSA_S3_ACCESS_KEY:-}
+    PROSA_S3_SECRET_KEY: ${PROSA_S3_SECRET_KEY:-}
   depends_on:
     postgres:
       condition: service_healthy
