@@ -22,7 +22,7 @@ type command struct {
 	define func(*flag.FlagSet) func() error
 }
 
-var commands = []command{demo, serve, check}
+var commands = []command{demo, serve, operator, check}
 
 const (
 	exitFailure = 1
@@ -52,7 +52,7 @@ func usage(w io.Writer) {
 	fmt.Fprint(w, "Prosa answers your customers on WhatsApp with AI agents that call your MCP server.\n\n",
 		"Usage: prosa COMMAND\n\n")
 	for _, c := range commands {
-		fmt.Fprintf(w, "  %-7s %s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, "\nNew here? Run \"prosa demo\". \"prosa help COMMAND\" explains a command.\n")
 }

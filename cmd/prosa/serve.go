@@ -21,6 +21,9 @@ Optional:
   PROSA_ADDR            where to listen (127.0.0.1:8080)
   PROSA_PUBLIC_URL      the https address at which Meta reaches this process
   PROSA_GRAPH_URL       Meta's Graph API (https://graph.facebook.com)
+  PROSA_SMTP_URL        mails invitations and reset links: smtp://user:password@host:587
+  PROSA_MAIL_FROM       their sender
+  PROSA_TRUSTED_PROXIES whose X-Forwarded-For is believed, as CIDRs (private networks)
   PROSA_EGRESS_ALLOW    private networks that tenants' URLs may reach, as CIDRs`,
 	define: func(*flag.FlagSet) func() error {
 		return func() error {

@@ -7,8 +7,10 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/approvals"
+	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/copilot"
 	"github.com/prosahq/prosa/internal/db"
@@ -40,6 +42,8 @@ type App struct {
 	graph  *whatsapp.Client
 
 	tenants   *tenants.Store
+	accounts  *accounts.Store
+	audit     *audit.Log
 	providers *providers.Store
 	servers   *mcpservers.Store
 	agents    *agents.Store
@@ -73,6 +77,10 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	mailer, err := accounts.NewMailer(config.SMTPURL, config.MailFrom)
+	if err != nil {
+		return nil, err
+	}
 	database, err := openDatabase(ctx, config.DatabaseURL)
 	if err != nil {
 		return nil, err
@@ -80,6 +88,8 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	guard := egress.New(config.EgressAllow)
 	a := &App{config: config, db: database, graph: whatsapp.NewClient(egress.Trusted(), config.GraphURL)}
 	a.tenants = tenants.NewStore(database)
+	a.accounts = accounts.NewStore(database, box, config.PublicURL, mailer)
+	a.audit = audit.NewLog(database)
 	a.providers = providers.NewStore(database, box, guard)
 	a.servers = mcpservers.NewStore(database, box, guard)
 	a.servers.PublicURL, a.servers.Stdio = config.PublicURL, stdio
@@ -128,5 +138,6 @@ func openDatabase(ctx context.Context, url string) (*db.DB, error) {
 func (a *App) Close() {
 	a.live.Close()
 	a.servers.Close()
+	a.accounts.Close()
 	a.db.Close()
 }

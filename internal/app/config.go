@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/caarlos0/env/v11"
+
+	"github.com/prosahq/prosa/internal/media"
 )
 
 // minOperatorToken keeps the token that rules every tenant from being guessed.
@@ -25,8 +27,13 @@ type Config struct {
 	PublicURL   string         `env:"PROSA_PUBLIC_URL"`
 	GraphURL    string         `env:"PROSA_GRAPH_URL" envDefault:"https://graph.facebook.com"`
 	EgressAllow []netip.Prefix `env:"PROSA_EGRESS_ALLOW"`
+	// TrustedProxies are believed about X-Forwarded-For.
+	TrustedProxies []netip.Prefix `env:"PROSA_TRUSTED_PROXIES" envDefault:"127.0.0.0/8,::1/128,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7"`
+	SMTPURL        string         `env:"PROSA_SMTP_URL"`
+	MailFrom       string         `env:"PROSA_MAIL_FROM"`
 	// StdioServers is the path of the file that declares stdio MCP servers.
-	StdioServers string `env:"PROSA_STDIO_SERVERS"`
+	StdioServers string   `env:"PROSA_STDIO_SERVERS"`
+	S3           media.S3 `envPrefix:"PROSA_S3_"`
 }
 
 // ConfigFrom reads a Config from environment variables, as [env.ToMap] gives them.
@@ -50,7 +57,7 @@ func parsePrefixes(list string) (any, error) {
 	for _, field := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
 		prefix, err := netip.ParsePrefix(field)
 		if err != nil {
-			return nil, fmt.Errorf("PROSA_EGRESS_ALLOW takes CIDRs such as 10.0.0.0/8, not %q", field)
+			return nil, fmt.Errorf("PROSA_EGRESS_ALLOW and PROSA_TRUSTED_PROXIES take CIDRs such as 10.0.0.0/8, not %q", field)
 		}
 		prefixes = append(prefixes, prefix)
 	}

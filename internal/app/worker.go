@@ -44,7 +44,7 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Handle(work, a.runner.Media.Work)
 	jobs.Every[media.SweepJob](work, media.SweepInterval, a.media.Sweep)
 	jobs.Every[jobs.Forget](work, 6*time.Hour, func(ctx context.Context) error {
-		return errors.Join(a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx))
+		return errors.Join(a.accounts.Forget(ctx), a.audit.Forget(ctx), a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx))
 	})
 	jobs.Every[jobs.CheckServers](work, mcpservers.CheckInterval, a.servers.CheckDue)
 	jobs.Every[webhooks.PruneJob](work, webhooks.PruneInterval, a.webhooks.Prune)

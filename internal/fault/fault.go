@@ -17,6 +17,7 @@ const (
 	KindConflict
 	KindUnauthorized
 	KindForbidden
+	KindThrottled
 )
 
 // Error is a refusal with its cause.

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -101,8 +100,9 @@ const (
 )
 
 var securitySchemes = map[string]*huma.SecurityScheme{
-	keyScheme:      {Type: "http", Scheme: "bearer", Description: "A tenant's API key. Each call lists the scopes that admit it."},
-	sessionScheme:  {Type: "apiKey", In: "cookie", Name: "prosa_session", Description: "A user's session, from `POST /auth/sign-in`. Name the tenant in the header `Prosa-Tenant`, or in `?tenant=`."},
+	keyScheme: {Type: "http", Scheme: "bearer", Description: "A tenant's API key. Each call lists the scopes that admit it."},
+	sessionScheme: {Type: "apiKey", In: "cookie", Name: sessionCookie, Description: "A user's session, from `POST /auth/sign-in`. Under https the name starts with `__Host-`. " +
+		"Name the tenant in the header `Prosa-Tenant`, or in `?tenant=`."},
 	operatorScheme: {Type: "http", Scheme: "bearer", Description: "The installation's PROSA_OPERATOR_TOKEN."},
 }
 
@@ -122,12 +122,4 @@ func (level access) describe(operation *huma.Operation) {
 		operation.Security = []map[string][]string{{keyScheme: {}}, {sessionScheme: {string(level.least)}}}
 		operation.Description += fmt.Sprintf("\n\nLeast role: %s. A key needs one of the scopes `%v`.", level.least, scopes)
 	}
-}
-
-type callerKey struct{}
-
-// callerOf tells a handler who is calling. It is zero on a route that is [forAnyone].
-func callerOf(ctx context.Context) accounts.Caller {
-	caller, _ := ctx.Value(callerKey{}).(accounts.Caller)
-	return caller
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
+
+	"github.com/prosahq/prosa/web"
 )
 
 const (
@@ -32,16 +34,17 @@ func init() { //nolint:gochecknoinits // they must be set once, before any API i
 // api is what resources are registered on.
 type api struct {
 	Services
-	huma huma.API
+	huma     huma.API
+	browsers browsers
 }
 
 // New returns the handler for everything that the API process serves.
 func New(services Services) http.Handler {
 	router := chi.NewRouter()
 	router.Use(recoverPanics)
-	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+	router.NotFound(web.Handler(func(w http.ResponseWriter, _ *http.Request) {
 		writeProblem(w, problemOf(http.StatusNotFound, "no such address; /docs lists them"))
-	})
+	}))
 	router.MethodNotAllowed(refuseMethod(router))
 
 	router.Handle("/webhooks/whatsapp/{channel}", services.Webhook)
@@ -49,8 +52,10 @@ func New(services Services) http.Handler {
 	router.Get("/readyz", whenReady(services.Ready))
 
 	a := &api{Services: services, huma: humachi.New(router, config(services.PublicURL))}
+	a.browsers = newBrowsers(services.PublicURL, services.TrustedProxies)
 	a.register()
 	a.mountOAuth(router)
+	a.mountLinks(router)
 	admitNull(a.huma.OpenAPI().Components.Schemas)
 	spec := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	router.Get(prefix+"/openapi.json", func(w http.ResponseWriter, r *http.Request) {
@@ -75,7 +80,7 @@ func config(publicURL string) huma.Config {
 				"`PATCH` changes only the fields that it names, and `null` clears a nullable one. Secrets are never shown again."},
 			Servers: []*huma.Server{{URL: strings.TrimRight(publicURL, "/")}},
 			Components: &huma.Components{
-				Schemas:         huma.NewMapRegistry("#/components/schemas/", schemaName),
+				Schemas:         newRegistry(),
 				SecuritySchemes: securitySchemes,
 			},
 		},

@@ -10,7 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/dbtest"
@@ -49,7 +51,8 @@ func install(t *testing.T) installation {
 	services := httpapi.Services{
 		Tenants: tenants.NewStore(database), Providers: providers.NewStore(database, box, guard),
 		MCPServers: servers, Agents: agents.NewStore(database, servers),
-		Channels:      channels.NewStore(database, box, whatsapp.NewClient(graph.Client(), graph.URL), "https://prosa.example/"),
+		Channels: channels.NewStore(database, box, whatsapp.NewClient(graph.Client(), graph.URL), "https://prosa.example/"),
+		Accounts: accounts.NewStore(database, box, "https://prosa.example", nil), Audit: audit.NewLog(database),
 		OperatorToken: "secret-operator", PublicURL: "https://prosa.example/",
 		Ready: func(context.Context) error { return nil }, Webhook: http.NotFoundHandler(),
 	}

@@ -32,8 +32,8 @@ func (u *upload) Resolve(call huma.Context) []error {
 }
 
 func (a *api) registerMedia() {
-	r := a.resource(tenantKey, "", "file", "Media", "The files that customers sent, and those that you upload to send.")
-	handleFile(r, route{path: "/messages/{id}/media", name: "get-message-media", summary: "Get message's file",
+	r := a.resource(forSenders, "", "file", "Media", "The files that customers sent, and those that you upload to send.")
+	handleFile(r.with(forAttendants), route{path: "/messages/{id}/media", name: "get-message-media", summary: "Get message's file",
 		about: "The file that came with a message, or the upload that it sent. Answers 409 while it is being downloaded. Takes `Range`."},
 		a.messageFile)
 

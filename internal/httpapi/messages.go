@@ -15,8 +15,12 @@ type idempotent[Body any] struct {
 }
 
 // sender says in whose name a request acts.
-func sender(_ context.Context, tenant id.Tenant, key string) outreach.Caller {
-	return outreach.Caller{Tenant: tenant, Author: inbox.ByAPI, Key: key}
+func sender(ctx context.Context, tenant id.Tenant, key string) outreach.Caller {
+	caller, author := callerOf(ctx), inbox.ByAPI
+	if !caller.User.IsZero() {
+		author = inbox.ByAttendant
+	}
+	return outreach.Caller{Tenant: tenant, Author: author, Name: caller.Name, User: caller.User, Key: key}
 }
 
 func (a *api) registerMessages() {

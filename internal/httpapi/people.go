@@ -22,7 +22,7 @@ func (a *api) registerCopilot(conversations resource) {
 	r := a.resource(forAttendants, "/suggestions", "suggestion", "Copilot",
 		"Copilot drafts a reply with the agent's tools. It sends nothing and changes nothing: only these calls do.")
 	conversations.tag = r.tag
-	handle(conversations, route{method: http.MethodPost, path: "/{id}/suggestions", name: "create-suggestion", summary: "Ask for a suggestion", status: http.StatusCreated,
+	handle(conversations, route{method: http.MethodPost, path: "/{id}/suggestions", name: "create-suggestion", summary: "Ask for a suggestion", unaudited: true, status: http.StatusCreated,
 		about: "Waits for Copilot. Tools that write really run, except those that need approval."},
 		func(ctx context.Context, tenant id.Tenant, in *withIDAndBody[id.Conversation, *copilot.Request]) (copilot.Suggestion, error) {
 			return a.Copilot.Suggest(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, orZero(in.Body))
@@ -32,16 +32,16 @@ func (a *api) registerCopilot(conversations resource) {
 			return a.Copilot.List(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Page)
 		})
 	read(r, a.Copilot.Get)
-	handle(r, route{method: http.MethodPost, path: "/{id}/accept", name: "accept-suggestion", summary: "Accept suggestion",
+	handle(r, route{method: http.MethodPost, path: "/{id}/accept", name: "accept-suggestion", summary: "Accept suggestion", unaudited: true,
 		about: "Sends its text, or the edited one, and takes the conversation from the agent. A second call sends nothing. Answers 409 once it is stale."},
 		func(ctx context.Context, tenant id.Tenant, in *withIDAndBody[id.Suggestion, *copilot.Acceptance]) (outreach.Receipt, error) {
 			return a.Copilot.Accept(ctx, sender(ctx, tenant, ""), in.ID, orZero(in.Body))
 		})
-	handle(r, route{method: http.MethodPost, path: "/{id}/dismiss", name: "dismiss-suggestion", summary: "Dismiss suggestion"},
+	handle(r, route{method: http.MethodPost, path: "/{id}/dismiss", name: "dismiss-suggestion", summary: "Dismiss suggestion", unaudited: true},
 		func(ctx context.Context, tenant id.Tenant, in *withID[id.Suggestion]) (copilot.Suggestion, error) {
 			return a.Copilot.Dismiss(ctx, sender(ctx, tenant, ""), in.ID)
 		})
-	handle(r, route{method: http.MethodPost, path: "/{id}/drafts/{index}/send", name: "send-draft", summary: "Send draft", about: "A second call sends nothing."},
+	handle(r, route{method: http.MethodPost, path: "/{id}/drafts/{index}/send", name: "send-draft", summary: "Send draft", unaudited: true, about: "A second call sends nothing."},
 		func(ctx context.Context, tenant id.Tenant, in *draftPlace) (outreach.Receipt, error) {
 			return a.Copilot.SendDraft(ctx, sender(ctx, tenant, ""), in.ID, in.Index)
 		})

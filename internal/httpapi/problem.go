@@ -52,6 +52,7 @@ var statuses = map[fault.Kind]int{
 	fault.KindConflict:     http.StatusConflict,
 	fault.KindUnauthorized: http.StatusUnauthorized,
 	fault.KindForbidden:    http.StatusForbidden,
+	fault.KindThrottled:    http.StatusTooManyRequests,
 }
 
 // explain turns a handler's error into its reply. An error that is not the

@@ -40,6 +40,8 @@ type route struct {
 	summary, about string
 	// status defaults to 200, or to 204 for a handler that returns [nothing].
 	status int
+	// unaudited keeps out of the audit log a call that changes nothing, or is made all the time.
+	unaudited bool
 }
 
 // The usual inputs of a handler. For another, write a struct with huma's tags;
@@ -73,6 +75,9 @@ func handle[In, Out any](r resource, call route, handler func(context.Context, i
 		out, err := handler(ctx, callerOf(ctx).Tenant, in)
 		if err != nil {
 			return out, explain(ctx, call.name, err)
+		}
+		if r.audited(call) {
+			r.record(ctx, call, in, out)
 		}
 		return out, nil
 	}
@@ -116,7 +121,7 @@ func (r resource) admit(call huma.Context, next func(huma.Context)) {
 		_ = huma.WriteErr(r.api.huma, call, refusal.Status, refusal.Detail) // fails only if the caller has gone
 		return
 	}
-	next(huma.WithValue(call, callerKey{}, caller))
+	next(withExchange(call, caller))
 }
 
 // checkIDs treats a malformed {id} or {turn_id} like any other that names nothing.

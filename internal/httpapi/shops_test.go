@@ -9,7 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/dbtest"
 	"github.com/prosahq/prosa/internal/egress"
@@ -45,6 +47,7 @@ func twoShops(t *testing.T) (shop, other shopAdmin) {
 	operator := shopAdmin{t: t, db: database, key: "secret-operator", handler: httpapi.New(httpapi.Services{
 		Tenants: tenants.NewStore(database), Providers: providers.NewStore(database, box, guard),
 		MCPServers: servers, Agents: agents.NewStore(database, servers),
+		Accounts: accounts.NewStore(database, box, "https://prosa.example", nil), Audit: audit.NewLog(database),
 		OperatorToken: "secret-operator", Webhook: http.NotFoundHandler(),
 	})}
 	shop, other = operator, operator

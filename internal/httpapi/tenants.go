@@ -12,7 +12,7 @@ import (
 func (a *api) registerTenants() {
 	a.registerOperator()
 
-	own := a.resource(forAdmins, "/tenant", "tenant", "Settings", "The settings of the tenant whose key makes the call.")
+	own := a.resource(forAdmins, "/tenant", "tenant", "Settings", "The settings of the tenant in which the call is made.")
 	handle(own.with(forAttendants), route{method: http.MethodGet, name: "get-own-tenant", summary: "Get settings"},
 		func(ctx context.Context, tenant id.Tenant, _ *nothing) (tenants.Tenant, error) {
 			return a.Tenants.Get(ctx, tenant)
@@ -22,8 +22,10 @@ func (a *api) registerTenants() {
 			return a.Tenants.Update(ctx, tenant, in.Body)
 		})
 
-	keys := a.resource(forFullAdmins, "/api-keys", "API key", "API keys", "A key has full rights in its tenant. Prosa keeps only its hash.")
-	create(keys, a.Tenants.CreateKey, "This reply is the only one that shows the key.")
+	keys := a.resource(forFullAdmins, "/api-keys", "API key", "API keys", "A key does what its scopes allow, in its tenant. Prosa keeps only its hash.")
+	create(keys, func(ctx context.Context, _ id.Tenant, in tenants.KeyInput) (tenants.CreatedKey, error) {
+		return a.Tenants.CreateKey(ctx, callerOf(ctx), in)
+	}, "This reply is the only one that shows the key.")
 	list(keys, a.Tenants.Keys)
 	remove(keys, a.Tenants.RevokeKey, "The key stops working at once.")
 }
@@ -31,9 +33,7 @@ func (a *api) registerTenants() {
 func (a *api) registerOperator() {
 	r := a.resource(forOperators, "/tenants", "tenant", "Tenants",
 		"A tenant is one business, and sees nothing of the others. These calls are for whoever runs the installation.")
-	create(r, func(ctx context.Context, _ id.Tenant, in tenants.Input) (tenants.Created, error) {
-		return a.Tenants.Create(ctx, in)
-	}, "This reply is the only one that shows the tenant's first API key.")
+	create(r, a.createTenant, "This reply is the only one that shows the tenant's first API key.")
 	list(r, func(ctx context.Context, _ id.Tenant, page db.Page) (db.List[tenants.Tenant], error) {
 		return a.Tenants.List(ctx, page)
 	})
@@ -50,6 +50,8 @@ func (a *api) registerOperator() {
 		method: http.MethodPost, path: "/{id}/api-keys", status: http.StatusCreated,
 		name: "create-tenant-api-key", summary: "Give a tenant a key", about: "For a tenant that has lost or revoked all of its keys.",
 	}, func(ctx context.Context, _ id.Tenant, in *withIDAndBody[id.Tenant, tenants.KeyInput]) (tenants.CreatedKey, error) {
-		return a.Tenants.CreateKey(ctx, in.ID, in.Body)
+		return a.Tenants.CreateKey(ctx, ownerOf(ctx, in.ID), in.Body)
 	})
+	handle(r, route{method: http.MethodPost, path: "/{id}/enter", name: "enter-tenant", summary: "Enter tenant",
+		about: "Lets an operator who is signed in act there as an owner for 8 hours. The tenant's audit log shows it."}, a.enterTenant)
 }

@@ -1,12 +1,14 @@
 package tenants
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
@@ -20,15 +22,23 @@ const (
 
 // Key is what is known of an API key after it was handed out.
 type Key struct {
-	ID        id.Key    `json:"id"`
-	Name      string    `json:"name" example:"Deploy script"`
-	Hint      string    `json:"hint" example:"9f3c" doc:"The key's last four characters."`
-	CreatedAt time.Time `json:"created_at"`
+	ID         id.Key           `json:"id"`
+	Name       string           `json:"name" example:"Deploy script"`
+	Hint       string           `json:"hint" example:"9f3c" doc:"The key's last four characters."`
+	Role       accounts.Role    `json:"role" enum:"admin,owner"`
+	Scopes     []accounts.Scope `json:"scopes" enum:"read,send,inbox,setup,full"`
+	MadeBy     id.User          `json:"made_by,omitzero" doc:"The user who made it, or who made the key that did."`
+	ExpiresAt  *time.Time       `json:"expires_at"`
+	LastUsedAt *time.Time       `json:"last_used_at" doc:"To the minute."`
+	CreatedAt  time.Time        `json:"created_at"`
 }
 
 // KeyInput describes a new key.
 type KeyInput struct {
-	Name string `json:"name" minLength:"1" maxLength:"200" example:"Deploy script" doc:"Who or what will use the key."`
+	Name      string           `json:"name" minLength:"1" maxLength:"200" example:"Deploy script" doc:"Who or what will use the key. It signs the key's messages."`
+	Scopes    []accounts.Scope `json:"scopes,omitzero" minItems:"1" uniqueItems:"true" enum:"read,send,inbox,setup,full" doc:"full unless given."`
+	Role      accounts.Role    `json:"role,omitzero" enum:"admin,owner" doc:"admin unless given. A full key that is an owner can also make and change owners."`
+	ExpiresAt time.Time        `json:"expires_at,omitzero" doc:"Never unless given, and never after the key that makes it."`
 }
 
 // CreatedKey is a new key.
@@ -37,21 +47,43 @@ type CreatedKey struct {
 	APIKey string `json:"api_key" doc:"Shown only here."`
 }
 
-const sqlAuthenticate = `SELECT tenant_id FROM api_keys WHERE hash = $1`
+const (
+	sqlAuthenticate = `
+SELECT tenant_id, id, name, role, scopes, expires_at, coalesce(last_used_at < now() - interval '1 minute', true)
+FROM api_keys WHERE hash = $1 AND coalesce(expires_at > now(), true)`
+	sqlTouchKey = `UPDATE api_keys SET last_used_at = now() WHERE id = $1`
+)
 
-// Authenticate finds the tenant of an API key. Nothing is cached, so a revoked key fails at once.
-func (s *Store) Authenticate(ctx context.Context, key string) (tenant id.Tenant, err error) {
-	err = s.db.AcrossTenants().QueryRow(ctx, sqlAuthenticate, secrets.Hash(key)).Scan(&tenant)
+// Authenticate finds an API key. Nothing is cached, so a revoked key fails at once.
+func (s *Store) Authenticate(ctx context.Context, key string) (caller accounts.Caller, err error) {
+	var stale bool
+	err = s.db.AcrossTenants().QueryRow(ctx, sqlAuthenticate, secrets.Hash(key)).
+		Scan(&caller.Tenant, &caller.Key, &caller.Name, &caller.Role, &caller.Scopes, db.Time(&caller.Expires), &stale)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return tenant, &fault.Error{Kind: fault.KindUnauthorized, Message: "the key is unknown or was revoked"}
+		return caller, &fault.Error{Kind: fault.KindUnauthorized, Message: "the key is unknown, has expired or was revoked"}
 	}
-	return tenant, err
+	if err == nil && stale {
+		_, err = s.db.AcrossTenants().Exec(ctx, sqlTouchKey, caller.Key)
+	}
+	return caller, err
 }
 
 const sqlCountKeys = `SELECT count(*) FROM api_keys WHERE tenant_id = $1`
 
-// CreateKey makes another key with full rights in the tenant.
-func (s *Store) CreateKey(ctx context.Context, tenant id.Tenant, in KeyInput) (created CreatedKey, err error) {
+// CreateKey makes a key in the caller's tenant, no higher in role and no longer lived
+// than the caller. Scopes need no such check, as only a full caller gets here.
+func (s *Store) CreateKey(ctx context.Context, by accounts.Caller, in KeyInput) (created CreatedKey, err error) {
+	tenant := by.Tenant
+	in.Role = cmp.Or(in.Role, accounts.Admin)
+	if err := by.Covers(in.Role); err != nil {
+		return created, err
+	}
+	if !in.ExpiresAt.IsZero() && in.ExpiresAt.Before(time.Now()) {
+		return created, fault.Invalid("expires_at", "must be in the future")
+	}
+	if !by.Expires.IsZero() && (in.ExpiresAt.IsZero() || in.ExpiresAt.After(by.Expires)) {
+		in.ExpiresAt = by.Expires
+	}
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
 		if _, err := one(ctx, tx, sqlGet+` FOR NO KEY UPDATE`, tenant); err != nil {
 			return err
@@ -63,24 +95,29 @@ func (s *Store) CreateKey(ctx context.Context, tenant id.Tenant, in KeyInput) (c
 		if count >= maxKeys {
 			return fault.Conflict("a tenant can have %d API keys; revoke one first", maxKeys)
 		}
-		created, err = insertKey(ctx, tx, tenant, in.Name)
+		created, err = insertKey(ctx, tx, by, in)
 		return err
 	})
 	return created, err
 }
 
-const sqlInsertKey = `INSERT INTO api_keys (tenant_id, id, name, hash, hint) VALUES ($1, $2, $3, $4, $5) RETURNING created_at`
+// keyColumns are in the order of Key's fields.
+const keyColumns = `id, name, hint, role, scopes, made_by, expires_at, last_used_at, created_at`
 
-func insertKey(ctx context.Context, tx pgx.Tx, tenant id.Tenant, name string) (CreatedKey, error) {
+const sqlInsertKey = `
+INSERT INTO api_keys (tenant_id, id, name, hash, hint, role, scopes, expires_at, made_by)
+VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{full}'), $8, coalesce($9, (SELECT made_by FROM api_keys WHERE id = $10)))
+RETURNING ` + keyColumns
+
+func insertKey(ctx context.Context, tx pgx.Tx, by accounts.Caller, in KeyInput) (CreatedKey, error) {
 	token := secrets.Token(keyPrefix)
-	key := Key{ID: id.New[id.Key](), Name: name, Hint: token[len(token)-4:]}
-	err := tx.QueryRow(ctx, sqlInsertKey, tenant, key.ID, key.Name, secrets.Hash(token), key.Hint).Scan(&key.CreatedAt)
+	rows, _ := tx.Query(ctx, sqlInsertKey, by.Tenant, id.New[id.Key](), in.Name, secrets.Hash(token), token[len(token)-4:],
+		in.Role, in.Scopes, db.Time(&in.ExpiresAt), by.User, by.Key)
+	key, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Key])
 	return CreatedKey{Key: key, APIKey: token}, err
 }
 
-const sqlKeys = `
-SELECT id, name, hint, created_at FROM api_keys
-WHERE tenant_id = $1 AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`
+const sqlKeys = `SELECT ` + keyColumns + ` FROM api_keys WHERE tenant_id = $1 AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`
 
 // Keys lists a tenant's keys, oldest first.
 func (s *Store) Keys(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Key], error) {

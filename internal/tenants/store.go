@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
@@ -38,7 +39,7 @@ func (s *Store) Create(ctx context.Context, in Input) (created Created, err erro
 		if err != nil {
 			return err
 		}
-		key, err := insertKey(ctx, tx, tenant, "First key")
+		key, err := insertKey(ctx, tx, accounts.Caller{Tenant: tenant}, KeyInput{Name: "First key", Role: accounts.Owner})
 		created.APIKey = key.APIKey
 		return err
 	})
