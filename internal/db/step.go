@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -74,11 +75,6 @@ func (q *Queue) Give(collector Collector, items ...any) {
 	q.items = append(q.items, queued{collector: collector, args: items})
 }
 
-// A step looks rows up by key. Left alone, the planner would choose a scan while a
-// table is small and keep that plan as it grows.
-const sqlStepSettings = `; SET LOCAL lock_timeout = '500ms'; SET LOCAL plan_cache_mode = force_generic_plan;
-SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off`
-
 // Keys are sorted, so two transactions never wait for each other.
 const sqlLock = `SELECT count(pg_advisory_xact_lock(key)) FROM unnest($1::bigint[]) AS key`
 
@@ -108,8 +104,14 @@ func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) ([]error, er
 		}
 	}
 
+	conn, err := pool.Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Release()
+	defer replanIfSlow(ctx, conn.Conn(), time.Now())
 	errs := make([]error, len(steps))
-	return errs, pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin(tenants...) + sqlStepSettings}, func(tx pgx.Tx) error {
+	return errs, pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: begin(tenants...) + sqlStepSettings}, func(tx pgx.Tx) error {
 		if err := reads.run(ctx, tx); err != nil {
 			return err
 		}

@@ -117,7 +117,7 @@ SELECT s.n, clock_timestamp(), t.revision, c.channel_id, c.contact_id, c.phone, 
 FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n)
 JOIN conversations c ON c.id = s.id AND c.tenant_id = s.tenant_id
 JOIN tenants t ON t.id = s.tenant_id
-LEFT JOIN work w ON w.conversation_id = c.id
+LEFT JOIN LATERAL (SELECT * FROM work WHERE conversation_id = s.id OFFSET 0) w ON true
 LEFT JOIN workers alive ON alive.id = w.worker_id
 LEFT JOIN channel_holds h ON h.channel_id = c.channel_id
 LEFT JOIN audiences a ON a.tenant_id = s.tenant_id`
@@ -163,7 +163,7 @@ SET due_at = excluded.due_at, worker_id = excluded.worker_id, fence = excluded.f
     turn_id = excluded.turn_id, turn_seq = excluded.turn_seq, interrupted = excluded.interrupted,
     restarts = excluded.restarts, recoveries = excluded.recoveries`
 
-const sqlEndWork db.Bulk = `DELETE FROM work w USING unnest($1::uuid[]) AS s (id) WHERE w.conversation_id = s.id`
+const sqlEndWork db.Bulk = `DELETE FROM work WHERE conversation_id = ANY ($1::uuid[])`
 
 func (c *Change) save(before *Change) {
 	if c.Conversation != before.Conversation {

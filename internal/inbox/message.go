@@ -165,9 +165,9 @@ func Outbox(c *Change) { c.Ask(sqlOutbox, c.scanMessage, c.ID, c.Tenant) }
 
 const sqlOutbox db.Bulk = `
 SELECT s.n, ` + messageColumns + `
-FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n)
-JOIN work w ON w.conversation_id = s.id AND w.tenant_id = s.tenant_id AND w.unsent_seq > 0
-JOIN messages m ON m.conversation_id = w.conversation_id AND m.seq >= w.unsent_seq AND m.element IS NOT NULL`
+FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n),
+LATERAL (SELECT unsent_seq FROM work WHERE conversation_id = s.id AND tenant_id = s.tenant_id AND unsent_seq > 0 OFFSET 0) w,
+LATERAL (SELECT * FROM messages WHERE conversation_id = s.id AND seq >= w.unsent_seq AND element IS NOT NULL OFFSET 0) m`
 
 // At reads the messages with the given Seq.
 func At(seq int) Need {
