@@ -8,10 +8,14 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/alerts"
+	"github.com/prosahq/prosa/internal/contacts"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/httpapi"
 	"github.com/prosahq/prosa/internal/intake"
+	"github.com/prosahq/prosa/internal/overview"
+	"github.com/prosahq/prosa/internal/quickreplies"
 	"github.com/prosahq/prosa/internal/reports"
+	"github.com/prosahq/prosa/internal/search"
 	"github.com/prosahq/prosa/internal/turns"
 )
 
@@ -29,6 +33,9 @@ func (a *App) Handler() http.Handler {
 		Agents:         a.agents,
 		Channels:       a.channels,
 		Inbox:          a.inbox,
+		Contacts:       &contacts.Store{DB: a.db, Inbox: a.inbox},
+		QuickReplies:   &quickreplies.Store{DB: a.db},
+		Search:         &search.Store{DB: a.db},
 		Traces:         &turns.Traces{DB: a.db, Inbox: a.inbox},
 		Conversions:    conversions.NewStore(a.db, a.channels, a.graph),
 		Reports:        reports.NewStore(a.db),
@@ -40,6 +47,12 @@ func (a *App) Handler() http.Handler {
 		Live:           a.live,
 		Copilot:        a.copilot,
 		Approvals:      a.approvals,
+		Simulator:      a.simulator,
+		Overview:       &overview.Service{DB: a.db, Reports: reports.NewStore(a.db)},
+		Memory: a.memory,
+		WebSearch: a.webSearch,
+		Images: a.images,
+		Pages: a.pages,
 		OperatorToken:  a.config.OperatorToken,
 		PublicURL:      a.config.PublicURL,
 		TrustedProxies: a.config.TrustedProxies,

@@ -12,11 +12,13 @@ import (
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/dispatch"
 	"github.com/prosahq/prosa/internal/followups"
+	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/jobs"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outbox"
+	"github.com/prosahq/prosa/internal/search"
 	"github.com/prosahq/prosa/internal/webhooks"
 )
 
@@ -44,8 +46,10 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Handle(work, a.runner.Media.Work)
 	jobs.Every[media.SweepJob](work, media.SweepInterval, a.media.Sweep)
 	jobs.Every[jobs.Forget](work, 6*time.Hour, func(ctx context.Context) error {
-		return errors.Join(a.accounts.Forget(ctx), a.audit.Forget(ctx), a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx))
+		return errors.Join(a.accounts.Forget(ctx), a.audit.Forget(ctx), a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx), a.simulator.Forget(ctx), a.pages.Forget(ctx))
 	})
+	jobs.Every[inbox.TendJob](work, 5*time.Second, a.inbox.Tend)
+	jobs.Every[search.IndexJob](work, search.IndexInterval, (&search.Store{DB: a.db}).Index)
 	jobs.Every[jobs.CheckServers](work, mcpservers.CheckInterval, a.servers.CheckDue)
 	jobs.Every[webhooks.PruneJob](work, webhooks.PruneInterval, a.webhooks.Prune)
 	jobs.Every[live.PruneJob](work, live.PruneInterval, a.live.Prune)

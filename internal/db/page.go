@@ -9,7 +9,7 @@ import (
 
 // Page asks for part of a list.
 type Page struct {
-	Cursor string `query:"cursor" maxLength:"200" doc:"The next_cursor of the page before."`
+	Cursor string `query:"cursor" maxLength:"1000" doc:"The next_cursor of the page before."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"200" default:"50"`
 }
 
@@ -40,6 +40,11 @@ func NewList[T, K any](rows []T, page Page, keyOf func(T) K) List[T] {
 	if len(rows) <= page.Limit {
 		return List[T]{Items: append([]T{}, rows...)}
 	}
-	raw, _ := json.Marshal(keyOf(rows[page.Limit-1])) // keys are ids, numbers and times
-	return List[T]{Items: rows[:page.Limit], NextCursor: new(base64.RawURLEncoding.EncodeToString(raw))}
+	return List[T]{Items: rows[:page.Limit], NextCursor: Cursor(keyOf(rows[page.Limit-1]))}
+}
+
+// Cursor encodes a key for [Page.After].
+func Cursor(key any) *string {
+	raw, _ := json.Marshal(key) // keys are ids, numbers, texts and times
+	return new(base64.RawURLEncoding.EncodeToString(raw))
 }

@@ -8,11 +8,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/oapi-codegen/nullable"
 
+	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/id"
 )
 
 // subjects are the packages whose subject is not just their name in the singular.
-var subjects = map[string]string{"db": "", "httpapi": "", "mcpservers": "MCPServer", "mcpclient": "MCP"}
+var subjects = map[string]string{"db": "", "httpapi": "", "mcpservers": "MCPServer", "mcpclient": "MCP", "quickreplies": "QuickReply", "simulator": "Simulation", "websearch": "WebSearch"}
 
 // schemaName puts a package's subject before the name of its type, unless the
 // name says it already: channels.Input is ChannelInput, channels.Channel is
@@ -48,6 +49,28 @@ func readable(qualified string) string {
 func capitalize(word string) string {
 	first := min(1, len(word))
 	return strings.ToUpper(word[:first]) + word[first:]
+}
+
+// newRegistry knows the types whose JSON is not what their Go type suggests.
+func newRegistry() huma.Registry {
+	registry := huma.NewMapRegistry("#/components/schemas/", schemaName)
+	registry.RegisterTypeAlias(reflect.TypeFor[elements.Centavos](), reflect.TypeFor[reais]())
+	registry.RegisterTypeAlias(reflect.TypeFor[elements.Parameters](), reflect.TypeFor[templateParameters]())
+	return registry
+}
+
+type (
+	reais              struct{}
+	templateParameters struct{}
+)
+
+func (reais) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeNumber, Description: "In reais, with two decimals at most."}
+}
+
+func (templateParameters) Schema(huma.Registry) *huma.Schema {
+	text := &huma.Schema{Type: huma.TypeString}
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeArray, Items: text}, {Type: huma.TypeObject, AdditionalProperties: text}}}
 }
 
 // describeNullables gives each nullable.Nullable[T] within t the schema of *T.

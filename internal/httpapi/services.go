@@ -5,12 +5,17 @@ import (
 	"net/http"
 	"net/netip"
 
+	"github.com/prosahq/prosa/internal/pages"
+	"github.com/prosahq/prosa/internal/images"
+	"github.com/prosahq/prosa/internal/websearch"
+	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/channels"
+	"github.com/prosahq/prosa/internal/contacts"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/copilot"
 	"github.com/prosahq/prosa/internal/inbox"
@@ -18,8 +23,12 @@ import (
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outreach"
+	"github.com/prosahq/prosa/internal/overview"
 	"github.com/prosahq/prosa/internal/providers"
+	"github.com/prosahq/prosa/internal/quickreplies"
 	"github.com/prosahq/prosa/internal/reports"
+	"github.com/prosahq/prosa/internal/search"
+	"github.com/prosahq/prosa/internal/simulator"
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
@@ -28,25 +37,34 @@ import (
 
 // Services is what the API serves.
 type Services struct {
-	Tenants     *tenants.Store
-	Accounts    *accounts.Store
-	Audit       *audit.Log
-	Providers   *providers.Store
-	MCPServers  *mcpservers.Store
-	Agents      *agents.Store
-	Channels    *channels.Store
-	Copilot     *copilot.Service
-	Approvals   *approvals.Service
-	Inbox       *inbox.Store
-	Traces      *turns.Traces
-	Conversions *conversions.Store
-	Reports     *reports.Store
-	Outreach    *outreach.Service
-	Templates   *templates.Store
-	Media       *media.Store
-	Alerts      *alerts.Store
-	Webhooks    *webhooks.Store
-	Live        *live.Hub
+	Tenants      *tenants.Store
+	Accounts     *accounts.Store
+	Audit        *audit.Log
+	Providers    *providers.Store
+	MCPServers   *mcpservers.Store
+	Agents       *agents.Store
+	Channels     *channels.Store
+	Copilot      *copilot.Service
+	Approvals    *approvals.Service
+	Inbox        *inbox.Store
+	Contacts     *contacts.Store
+	QuickReplies *quickreplies.Store
+	Search       *search.Store
+	Traces       *turns.Traces
+	Conversions  *conversions.Store
+	Reports      *reports.Store
+	Outreach     *outreach.Service
+	Templates    *templates.Store
+	Media        *media.Store
+	Alerts       *alerts.Store
+	Webhooks     *webhooks.Store
+	Live         *live.Hub
+	Simulator    *simulator.Service
+	Overview     *overview.Service
+	Memory *memory.Store
+	WebSearch *websearch.Service
+	Images *images.Service
+	Pages *pages.Store
 
 	// OperatorToken admits whoever runs the installation. Empty admits nobody.
 	OperatorToken string
@@ -71,9 +89,16 @@ func (a *api) register() {
 	a.registerProviders()
 	a.registerMCPServers()
 	a.registerAgents()
+	a.registerSimulator()
+	a.registerOverview()
 	a.registerToolkit()
+	a.registerMemory()
+	a.registerWebSearch()
+	a.registerImages()
+	a.registerPages()
 	a.registerChannels()
 	a.registerConversations()
+	a.registerInbox()
 	a.registerMessages()
 	a.registerReports()
 	a.registerApprovals()

@@ -18,9 +18,13 @@ func (a *api) registerTeam() {
 	update(r, func(ctx context.Context, _ id.Tenant, user id.User, patch accounts.MemberPatch) (accounts.Member, error) {
 		return a.Accounts.SetRole(ctx, callerOf(ctx), user, patch)
 	}, "The only owner cannot step down.")
-	handle(r, r.standard(http.MethodDelete, "/{id}", "Delete", "member", []string{"Signs the user out, and deletes the account if this was its only tenant."}),
-		func(ctx context.Context, _ id.Tenant, in *withID[id.User]) (accounts.Member, error) {
-			return a.Accounts.Remove(ctx, callerOf(ctx), in.ID)
+	handle(r, r.standard(http.MethodDelete, "/{id}", "Delete", "member", []string{"Signs the user out, returns their conversations to the waiting queue, and deletes the account if this was its only tenant."}),
+		func(ctx context.Context, tenant id.Tenant, in *withID[id.User]) (accounts.Member, error) {
+			member, err := a.Accounts.Remove(ctx, callerOf(ctx), in.ID)
+			if err == nil {
+				_ = a.Inbox.ReturnOrphans(ctx, tenant) // the worker returns any that this misses
+			}
+			return member, err
 		})
 	handle(r, route{method: http.MethodPost, path: "/{id}/reset-link", name: "reset-member-password", summary: "Issue reset link", status: http.StatusCreated,
 		about: "Mails it. Without mail it is given to you, unless the user also belongs to another tenant or is an operator (409)."},

@@ -37,6 +37,10 @@ type (
 	event        struct{}
 	file         struct{}
 	worker       struct{}
+	quickReply   struct{}
+	fact struct{}
+	page struct{}
+	simulation   struct{}
 )
 
 // The kinds of identifier.
@@ -63,6 +67,10 @@ type (
 	Event        = Of[event]
 	File         = Of[file]
 	Worker       = Of[worker]
+	QuickReply   = Of[quickReply]
+	Fact = Of[fact]
+	Page = Of[page]
+	Simulation   = Of[simulation]
 )
 
 var errMalformed = errors.New("not an id")

@@ -55,9 +55,18 @@ type Change struct {
 	HeldUntil time.Time
 	Audience  Audience
 
+	// By is who makes the change, for its Activity.
+	By Actor
+
 	store  *Store
 	events []Event
 	nudge  bool
+
+	// notices are the tenant's, as JSON, and notified the last status that they were considered for.
+	notices      []byte
+	notified     Status
+	assigneeName string
+	activity     *Activity
 }
 
 // Need reads something more for a Change, under the same lock.
@@ -90,11 +99,12 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 			if c.Status == "" {
 				return fault.NotFound("conversation")
 			}
-			c.Queue = q
+			c.Queue, c.notified = q, c.Status
 			before := *c
 			if err := fn(c); err != nil {
 				return err
 			}
+			c.settle(&before)
 			c.save(&before)
 			c.publish(&before)
 			if c.nudge {
@@ -109,7 +119,7 @@ const sqlLoad db.Bulk = `
 SELECT s.n, clock_timestamp(), t.revision, c.channel_id, c.contact_id, c.phone, c.user_id,
        c.status, c.status_name, c.reason, c.reason_detail, c.tags,
        c.last_seq, c.asked_seq, c.answered_seq, c.takeover_seq, c.episode_id, c.follow_ups, c.asked_digest, c.busy_until,
-       c.assignee_id, c.snoozed_until, c.switches, c.has_requests,
+       c.assignee_id, c.snoozed_until, c.switches, c.has_requests, c.waiting_since, c.read_seq, t.notices,
        c.asked_at, c.unanswered_since, c.window_until, c.last_message_at,
        w.due_at, w.worker_id, coalesce(w.fence, 0), coalesce(w.unsent_seq, 0),
        w.turn_id, coalesce(w.turn_seq, 0), coalesce(w.interrupted, false), coalesce(w.restarts, 0), coalesce(w.recoveries, 0),
@@ -127,7 +137,7 @@ func (c *Change) scan(row pgx.Rows) error {
 	return row.Scan(nil, &c.Now, &c.Revision, &c.Channel, &c.Contact, &c.Phone, &c.UserID,
 		(*string)(&c.Status), &c.StatusName, &c.Reason, &c.ReasonDetail, &c.Tags,
 		&c.LastSeq, &c.AskedSeq, &c.AnsweredSeq, &c.TakeoverSeq, &c.Episode, &c.FollowUps, &c.AskedDigest, db.Time(&c.BusyUntil),
-		&c.Assignee, db.Time(&c.SnoozedUntil), &c.Switches, &c.HasRequests,
+		&c.Assignee, db.Time(&c.SnoozedUntil), &c.Switches, &c.HasRequests, db.Time(&c.WaitingSince), &c.ReadSeq, &c.notices,
 		db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt),
 		db.Time(&work.DueAt), &work.Worker, &work.Fence, &work.UnsentSeq,
 		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries,
@@ -150,9 +160,9 @@ FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::text[], $6::text
         episode_id, follow_ups, asked_digest, busy_until)
 WHERE c.id = s.id AND c.tenant_id = s.tenant_id`
 
-const sqlSaveDesk = `UPDATE conversations SET assignee_id = $3, snoozed_until = $4, switches = $5, has_requests = $6 WHERE id = $1 AND tenant_id = $2`
-
-const sqlSaveTags = `UPDATE conversations SET tags = coalesce($3::text[], '{}') WHERE id = $1 AND tenant_id = $2`
+const sqlSaveDesk = `
+UPDATE conversations SET assignee_id = $3, snoozed_until = $4, switches = $5, has_requests = $6, waiting_since = $7, read_seq = $8
+WHERE id = $1 AND tenant_id = $2`
 
 const sqlSaveWork db.Bulk = `
 INSERT INTO work (conversation_id, tenant_id, due_at, worker_id, fence, unsent_seq, turn_id, turn_seq, interrupted, restarts, recoveries)
@@ -174,7 +184,7 @@ func (c *Change) save(before *Change) {
 	}
 	c.saveEpisode(before)
 	if c.Desk != before.Desk {
-		c.Exec(sqlSaveDesk, c.ID, c.Tenant, c.Assignee, db.Time(&c.SnoozedUntil), c.Switches, c.HasRequests)
+		c.Exec(sqlSaveDesk, c.ID, c.Tenant, c.Assignee, db.Time(&c.SnoozedUntil), c.Switches, c.HasRequests, db.Time(&c.WaitingSince), c.ReadSeq)
 	}
 	if !slices.Equal(c.Tags, before.Tags) {
 		c.Exec(sqlSaveTags, c.ID, c.Tenant, c.Tags)

@@ -103,8 +103,8 @@ const sqlSaveContact db.Bulk = `
 INSERT INTO contacts AS c (tenant_id, id, name, phone)
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[])
 ON CONFLICT (tenant_id, id) DO UPDATE
-SET name = coalesce(nullif(excluded.name, ''), c.name), phone = coalesce(nullif(c.phone, ''), excluded.phone)
-WHERE excluded.name NOT IN ('', c.name) OR (c.phone = '' AND excluded.phone <> '')`
+SET name = CASE WHEN c.name_pinned OR excluded.name = '' THEN c.name ELSE excluded.name END, phone = coalesce(nullif(c.phone, ''), excluded.phone)
+WHERE (excluded.name NOT IN ('', c.name) AND NOT c.name_pinned) OR (c.phone = '' AND excluded.phone <> '')`
 
 const sqlInsertIdentity db.Bulk = `
 INSERT INTO contact_identities (tenant_id, identity, contact_id) SELECT * FROM unnest($1::uuid[], $2::text[], $3::uuid[])`

@@ -78,6 +78,9 @@ type Conversation struct {
 type Desk struct {
 	Assignee     id.User
 	SnoozedUntil time.Time
+	WaitingSince time.Time
+	// ReadSeq is the newest message that the team has read.
+	ReadSeq int
 	// Switches, unless empty, is a JSON object of the servers and tool groups pinned on or off here.
 	Switches string
 	// HasRequests means that it may have open approvals, which a turn must then read.
@@ -106,9 +109,14 @@ func (c *Change) ask() {
 // Cue has the agent take a turn though the customer has not written. It reads text, and the customer does not.
 func (c *Change) Cue(sender, text string) {
 	c.FollowUps = 0
-	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
+	c.Tell(sender, text)
 	c.ask()
 	c.Wake()
+}
+
+// Tell leaves text for the agent to read whenever it next takes a turn. The customer does not see it.
+func (c *Change) Tell(sender, text string) {
+	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
 }
 
 // Move sets the status, and nothing that a person's change would imply.
@@ -167,9 +175,4 @@ func (c *Change) Tag(add, remove []string) {
 	}
 	tags = slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(remove, tag) })
 	c.Tags = tags[max(0, len(tags)-maxTags):]
-}
-
-// Tell leaves text for the agent to read whenever it next takes a turn. The customer does not see it.
-func (c *Change) Tell(sender, text string) {
-	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
 }

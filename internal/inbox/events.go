@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"slices"
+	"time"
 
 	"github.com/riverqueue/river"
 
@@ -52,6 +53,12 @@ type ConversationEvent struct {
 	Reason         string   `json:"reason,omitzero"`
 	ReasonDetail   string   `json:"reason_detail,omitzero"`
 	Tags           []string `json:"tags"`
+
+	AssigneeID   id.User         `json:"assignee_id,omitzero"`
+	SnoozedUntil time.Time       `json:"snoozed_until,omitzero"`
+	WaitingSince time.Time       `json:"waiting_since,omitzero"`
+	Switches     map[string]bool `json:"switches,omitempty" doc:"The switches that are pinned."`
+	Activity     *Activity       `json:"activity,omitzero" doc:"Who did what, as the thread shows it."`
 }
 
 // About describes the conversation for an event.
@@ -84,9 +91,10 @@ func (c *Change) publish(before *Change) {
 			events = append(events, Event{EventMessageUpdated, MessageEvent{c.About(), m}})
 		}
 	}
-	if c.Status != before.Status || c.StatusName != before.StatusName || c.Reason != before.Reason || !slices.Equal(c.Tags, before.Tags) {
+	if c.activity != nil || c.Switches != before.Switches || c.Reason != before.Reason || !slices.Equal(c.Tags, before.Tags) {
 		events = append(events, Event{EventConversationUpdated,
-			ConversationEvent{c.About(), c.Status, before.Status, c.StatusName, c.Reason, c.ReasonDetail, c.Tags}})
+			ConversationEvent{c.About(), c.Status, before.Status, c.StatusName, c.Reason, c.ReasonDetail, c.Tags,
+				c.Assignee, c.SnoozedUntil, c.WaitingSince, pins(c.Switches), c.activity}})
 	}
 	if events = append(events, c.events...); len(events) > 0 {
 		for _, publish := range c.store.publishers {

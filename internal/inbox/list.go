@@ -1,9 +1,9 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,128 +13,146 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 )
 
-// Summary is a conversation as the API shows it.
-type Summary struct {
-	ID              id.Conversation `json:"id"`
-	ChannelID       id.Channel      `json:"channel_id"`
-	Contact         Contact         `json:"contact"`
-	Status          Status          `json:"status" enum:"bot,waiting,human,resolved"`
-	StatusName      string          `json:"status_name,omitzero" doc:"The tenant's own status, if one was set."`
-	Reason          string          `json:"reason,omitzero" doc:"Why it waits for a person."`
-	ReasonDetail    string          `json:"reason_detail,omitzero"`
-	Tags            []string        `json:"tags" nullable:"false"`
-	UnansweredSince time.Time       `json:"unanswered_since,omitzero"`
-	WindowUntil     time.Time       `json:"window_until,omitzero" doc:"After this only templates can be sent."`
-	LastMessageAt   time.Time       `json:"last_message_at,omitzero"`
-	CreatedAt       time.Time       `json:"created_at"`
+// maxCount is where a queue's count stops, which keeps it cheap.
+const maxCount = 1000
+
+// Filter narrows a queue. Its zero value lets everything through.
+type Filter struct {
+	ChannelID  id.Channel `query:"channel_id"`
+	ContactID  id.Contact `query:"contact_id"`
+	AssigneeID id.User    `query:"assignee_id"`
+	Tag        string     `query:"tag" maxLength:"100"`
+	Status     string     `query:"status" maxLength:"100" doc:"bot, waiting, human, resolved, or one of the tenant's own statuses."`
 }
 
-const summaryColumns = `c.id, c.channel_id, p.id, p.name, p.phone, nullif(p.fields, '{}')::json, c.status, c.status_name, c.reason, c.reason_detail,
-       c.tags, c.unanswered_since, c.window_until, c.last_message_at, c.created_at`
-
-func scanSummary(row pgx.CollectableRow) (s Summary, err error) {
-	err = row.Scan(&s.ID, &s.ChannelID, &s.Contact.ID, &s.Contact.Name, &s.Contact.Phone, db.JSON{Value: &s.Contact.Fields},
-		&s.Status, &s.StatusName, &s.Reason, &s.ReasonDetail,
-		&s.Tags, db.Time(&s.UnansweredSince), db.Time(&s.WindowUntil), db.Time(&s.LastMessageAt), &s.CreatedAt)
-	return s, err
+// Counts says how many conversations each queue has, up to maxCount.
+type Counts struct {
+	Mine     int `json:"mine"`
+	Waiting  int `json:"waiting"`
+	Human    int `json:"human"`
+	Bot      int `json:"bot"`
+	Snoozed  int `json:"snoozed"`
+	Resolved int `json:"resolved"`
+	All      int `json:"all"`
 }
 
-// Get reads one conversation.
-func (s *Store) Get(ctx context.Context, ref Ref) (summary Summary, err error) {
-	err = s.db.InTenant(ctx, ref.Tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `
-SELECT `+summaryColumns+` FROM conversations c JOIN contacts p ON p.tenant_id = c.tenant_id AND p.id = c.contact_id
-WHERE c.id = $1 AND c.tenant_id = $2`, ref.ID, ref.Tenant)
-		summary, err = pgx.CollectExactlyOneRow(rows, scanSummary)
-		return err
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("conversation")
+// part is a stretch of one index. A queue takes a page from each of its parts and merges them.
+type part struct{ from, at, where string }
+
+type queue struct {
+	parts       []part
+	oldestFirst bool
+}
+
+func byActivity(where string) part { return part{"conversations c", "c.last_message_at", where} }
+
+const awake = " AND c.snoozed_until IS NULL"
+
+var queues = map[string]queue{
+	"mine": {parts: []part{byActivity("c.assignee_id = @user" + awake)}},
+	"waiting": {oldestFirst: true, parts: []part{
+		{"conversations c", "c.waiting_since", "c.waiting_since IS NOT NULL" + awake},
+		{`(SELECT conversation_id, min(created_at) AS since FROM approvals WHERE tenant_id = @tenant AND state = 'pending' AND for_staff GROUP BY 1) a
+          JOIN conversations c ON c.id = a.conversation_id`, "a.since", "c.status = 'bot'"},
+	}},
+	"human":    {parts: []part{byActivity("c.status = 'human'" + awake)}},
+	"bot":      {parts: []part{byActivity("c.status = 'bot'")}},
+	"snoozed":  {oldestFirst: true, parts: []part{{"conversations c", "c.snoozed_until", "c.snoozed_until IS NOT NULL"}}},
+	"resolved": {parts: []part{byActivity("c.status = 'resolved'")}},
+	"all": {parts: []part{byActivity("c.status = 'bot'"), byActivity("c.status = 'waiting'"),
+		byActivity("c.status = 'human'"), byActivity("c.status = 'resolved'")}},
+}
+
+// where gives the filter as SQL that is made of constants alone, and its values.
+func (f Filter) where(tenant id.Tenant, user id.User) (string, pgx.NamedArgs) {
+	where := " AND c.tenant_id = @tenant AND c.last_message_at IS NOT NULL"
+	and := func(wanted bool, condition string) {
+		if wanted {
+			where += " AND " + condition
+		}
 	}
-	return summary, err
+	builtIn := slices.Contains([]Status{Bot, Waiting, Human, Resolved}, Status(f.Status))
+	and(!f.ChannelID.IsZero(), "c.channel_id = @channel")
+	and(!f.ContactID.IsZero(), "c.contact_id = @contact")
+	and(!f.AssigneeID.IsZero(), "c.assignee_id = @assignee")
+	and(f.Tag != "", "c.id IN (SELECT conversation_id FROM conversation_tags WHERE tenant_id = @tenant AND tag = @tag)")
+	and(builtIn, "c.status = @status")
+	and(!builtIn && f.Status != "", "c.status_name = @status AND c.status_name <> ''")
+	return where, pgx.NamedArgs{"tenant": tenant, "user": user,
+		"channel": f.ChannelID, "contact": f.ContactID, "assignee": f.AssigneeID, "tag": f.Tag, "status": f.Status}
 }
 
-// sqlList takes a page from each status and merges them, so that one index serves every filter.
-const sqlList = `
-SELECT ` + summaryColumns + `
-FROM (SELECT page.* FROM unnest($2::text[]) AS wanted (status),
-      LATERAL (SELECT * FROM conversations
-               WHERE tenant_id = $1 AND status = wanted.status AND last_message_at IS NOT NULL AND (last_message_at, id) < ($3, $4)
-               ORDER BY last_message_at DESC, id DESC LIMIT $5) page
-      ORDER BY last_message_at DESC, id DESC LIMIT $5) c
-JOIN contacts p ON p.tenant_id = c.tenant_id AND p.id = c.contact_id
-ORDER BY c.last_message_at DESC, c.id DESC`
+// union selects at and id from each part, with a tail of SQL that may depend on the part's time.
+func (q queue) union(tail func(at string) string) (sql string) {
+	for i, p := range q.parts {
+		if i > 0 {
+			sql += " UNION ALL "
+		}
+		sql += "(SELECT " + p.at + " AS at, c.id FROM " + p.from + " WHERE " + p.where + tail(p.at) + ")"
+	}
+	return sql
+}
 
-// List gives the conversations with a status, or with any if it is empty, the latest activity first.
-func (s *Store) List(ctx context.Context, tenant id.Tenant, status Status, page db.Page) (list db.List[Summary], err error) {
+// replan has a query planned for its values: a rare tag and a common one want different plans.
+const replan = pgx.QueryExecModeCacheDescribe
+
+// List gives a page of a queue, or of "all" if name is empty. user is whose "mine" is.
+func (s *Store) List(ctx context.Context, tenant id.Tenant, user id.User, name string, filter Filter, page db.Page) (list db.List[Summary], err error) {
 	type place struct {
 		At time.Time
 		ID id.Conversation
 	}
-	after := place{At: time.Now().AddDate(100, 0, 0), ID: id.Conversation{1}}
+	var after place
 	if err := page.After(&after); err != nil {
 		return list, err
 	}
-	statuses := []Status{status}
-	if status == "" {
-		statuses = []Status{Bot, Waiting, Human, Resolved}
+	q, known := queues[cmp.Or(name, "all")]
+	if !known {
+		return list, fault.Invalid("queue", "no such queue")
 	}
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlList, tenant, statuses, after.At, after.ID, page.Fetch())
-		found, err := pgx.CollectRows(rows, scanSummary)
-		list = db.NewList(found, page, func(s Summary) place { return place{s.LastMessageAt, s.ID} })
-		return err
-	})
-	return list, err
-}
-
-// Messages gives a conversation's messages, the newest first.
-func (s *Store) Messages(ctx context.Context, ref Ref, page db.Page) (list db.List[*Message], err error) {
-	after := [2]int32{math.MaxInt32}
-	if err := page.After(&after); err != nil {
-		return list, err
+	order, beyond := " ORDER BY at DESC, id DESC LIMIT @limit", " < "
+	if q.oldestFirst {
+		order, beyond = " ORDER BY at, id LIMIT @limit", " > "
 	}
-	if _, err := s.Get(ctx, ref); err != nil {
-		return list, err
-	}
-	err = s.db.InTenant(ctx, ref.Tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `
-SELECT NULL, `+messageColumns+` FROM messages m
-WHERE conversation_id = $1 AND tenant_id = $2 AND (seq, part) < ($3, $4) ORDER BY seq DESC, part DESC LIMIT $5`,
-			ref.ID, ref.Tenant, after[0], after[1], page.Fetch())
-		found, err := pgx.CollectRows(rows, scanMessage)
-		list = db.NewList(found, page, func(m *Message) [2]int { return [2]int{m.Seq, m.Part} })
-		return err
-	})
-	return list, err
-}
-
-// Located is a message with the conversation that it is in.
-type Located struct {
-	ConversationID id.Conversation `json:"conversation_id"`
-	Message
-}
-
-// Message reads one message.
-func (s *Store) Message(ctx context.Context, tenant id.Tenant, message id.Message) (found Located, err error) {
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `SELECT m.conversation_id, `+messageColumns+` FROM messages m WHERE m.id = $1 AND m.tenant_id = $2`, message, tenant)
-		m, err := pgx.CollectExactlyOneRow(rows, func(row pgx.CollectableRow) (*Message, error) { return scanMessageAfter(&found.ConversationID, row) })
-		if err == nil {
-			found.Message = *m
+	where, args := filter.where(tenant, user)
+	args["at"], args["id"], args["limit"] = after.At, after.ID, page.Fetch()
+	sql := "SELECT at, id FROM (" + q.union(func(at string) string {
+		if page.Cursor == "" {
+			return where + order
 		}
+		return where + " AND (" + at + ", c.id)" + beyond + "(@at, @id)" + order
+	}) + ") merged" + order
+
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, sql, replan, args)
+		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[place])
+		if err != nil {
+			return err
+		}
+		places := db.NewList(found, page, func(p place) place { return p })
+		ids := make([]id.Conversation, len(places.Items))
+		for i, p := range places.Items {
+			ids[i] = p.ID
+		}
+		list.NextCursor = places.NextCursor
+		list.Items, err = Summaries(ctx, tx, tenant, ids)
 		return err
 	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("message")
-	}
-	return found, err
+	return list, err
 }
 
-// Erase deletes a conversation with its messages and traces. Its conversions stay.
-func (s *Store) Erase(ctx context.Context, ref Ref) error {
-	return s.Apply(ctx, ref, func(c *Change) error {
-		c.Exec(`DELETE FROM conversations WHERE id = $1 AND tenant_id = $2`, c.ID, c.Tenant)
-		return nil
+// Counts counts every queue under a filter.
+func (s *Store) Counts(ctx context.Context, tenant id.Tenant, user id.User, filter Filter) (n Counts, err error) {
+	where, args := filter.where(tenant, user)
+	args["limit"] = maxCount
+	sql := "SELECT NULL"
+	for _, name := range []string{"mine", "waiting", "human", "bot", "snoozed", "resolved"} {
+		// The order has the planner read the queue's index, and not the table until it has enough.
+		sql += ", (SELECT least(count(*), @limit) FROM (" + queues[name].union(func(string) string { return where + " ORDER BY at DESC LIMIT @limit" }) + ") queue)"
+	}
+	sql += ", (SELECT count(*) FROM (SELECT FROM conversations c WHERE true" + where + " LIMIT @limit) queue)"
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		return tx.QueryRow(ctx, sql, replan, args).Scan(nil, &n.Mine, &n.Waiting, &n.Human, &n.Bot, &n.Snoozed, &n.Resolved, &n.All)
 	})
+	return n, err
 }

@@ -28,6 +28,8 @@ const (
 	ByAPI Author = "api"
 	// BySystem is a cue for the agent, which the customer does not see.
 	BySystem Author = "system"
+	// ByNotice is the tenant's notice of a change of status.
+	ByNotice Author = "notice"
 )
 
 // State is how far a message has come.
@@ -70,7 +72,7 @@ type Message struct {
 	Seq int        `json:"seq" doc:"Its place in the conversation, from 1."`
 	// Part is above zero for the texts that stand in for the refused element with the same Seq.
 	Part    int               `json:"part,omitzero" doc:"Above 0 for a text that stands in for the refused element with the same seq."`
-	Author  Author            `json:"author" enum:"customer,agent,owner,attendant,api,system"`
+	Author  Author            `json:"author" enum:"customer,agent,owner,attendant,api,system,notice"`
 	Sender  string            `json:"sender,omitzero" doc:"The name of the agent, person or system that wrote it."`
 	Content *whatsapp.Content `json:"content,omitzero" doc:"What WhatsApp delivered."`
 	Element *elements.Element `json:"element,omitzero" doc:"What Prosa sends."`
@@ -234,7 +236,9 @@ FROM unnest($1::uuid[], $2::text[], $3::text[], $4::int[], $5::timestamptz[], $6
   AS s (id, state, wamid, attempts, retry_at, error_code, error, pricing)
 WHERE m.id = s.id`
 
-const sqlAmend = `UPDATE messages SET content = $2::text::json, reaction = $3, edited = $4 WHERE id = $1`
+const sqlAmend = `
+WITH amended AS (UPDATE messages SET content = $2::text::json, reaction = $3, edited = $4 WHERE id = $1 RETURNING conversation_id, tenant_id, seq)
+INSERT INTO search_amendments (conversation_id, tenant_id, seq) SELECT * FROM amended`
 
 func (c *Change) saveMessage(m *Message) {
 	if m.amended { // after the insert, if it is new

@@ -95,7 +95,7 @@ func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 	c.Append(message)
 	c.mediaChanged(message, m.Content.Media)
 	if m.Echo {
-		message.Author = ByOwner
+		message.Author, c.By = ByOwner, Actor{Author: ByOwner}
 		c.Answer(message.Seq)
 		c.TakeOver(Human, "")
 		return
@@ -117,6 +117,7 @@ func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 		return
 	}
 	c.ask()
+	c.By = Actor{Author: ByCustomer}
 	c.FollowUps = 0
 	if c.Status == Resolved || c.Reason == ReasonNoAgent {
 		c.Move(Bot, "")

@@ -1,15 +1,12 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"strings"
+	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/prosahq/prosa/internal/fault"
 )
 
 // Update is a person's change to a conversation.
@@ -17,39 +14,42 @@ type Update struct {
 	// Status, unless empty, is the new status, and StatusName the tenant's own name for it.
 	Status     Status
 	StatusName string
-	// Tags, unless nil, replace the conversation's.
-	Tags []string
+	// Tags, unless nil, replace the conversation's. Then AddTags and RemoveTags apply.
+	Tags, AddTags, RemoveTags []string
 }
 
 // Update applies a person's change. Once it returns with any status but Bot, no
 // send of the agent starts. Bot answers what the customer wrote since the last
-// message that went out.
-func (s *Store) Update(ctx context.Context, ref Ref, update Update) error {
-	for i, tag := range update.Tags {
-		if length := utf8.RuneCountInString(tag); strings.TrimSpace(tag) == "" || length > maxTagLength {
-			return fault.Invalid(fmt.Sprintf("tags[%d]", i), "must have from 1 to %d characters", maxTagLength)
-		}
+// message that went out, and Human assigns it to the person unless someone has it.
+func (s *Store) Update(ctx context.Context, ref Ref, by Actor, update Update) error {
+	if err := cmp.Or(checkTags("tags", update.Tags), checkTags("add_tags", update.AddTags)); err != nil {
+		return err
 	}
 	var back HandBack
-	return s.Apply(ctx, ref, func(c *Change) error {
+	claim := Assignment{To: by.User}
+	return s.act(ctx, ref, by, func(c *Change) error {
 		if update.Tags != nil {
 			c.Tags = nil
-			c.Tag(update.Tags, nil)
 		}
+		c.Tag(slices.Concat(update.Tags, update.AddTags), update.RemoveTags)
 		switch {
 		case update.Status == "":
 		case update.Status != Bot:
 			c.TakeOver(update.Status, update.StatusName)
+			claim.Claim(c)
 		default:
 			back.Apply(c, update.StatusName)
 		}
 		return nil
-	}, back.Read, Outbox)
+	}, back.Read, claim.Read, Outbox)
 }
 
+// sqlLastOut gives how far the last message that went out has answered. The agent's
+// may have missed one that came while it was being written.
 const sqlLastOut = `
-SELECT coalesce((SELECT seq FROM messages
-                 WHERE conversation_id = $1 AND tenant_id = $2 AND (element IS NOT NULL OR author = 'owner') AND state NOT IN ('failed', 'cancelled', 'draft')
+SELECT coalesce((SELECT CASE author WHEN 'agent' THEN seen_seq ELSE seq END FROM messages
+                 WHERE conversation_id = $1 AND tenant_id = $2 AND (element IS NOT NULL OR author = 'owner') AND author <> 'notice'
+                   AND state NOT IN ('failed', 'cancelled', 'draft')
                  ORDER BY seq DESC LIMIT 1), 0)`
 
 // TakeOver is a person's change to any status but Bot. It needs the Outbox.
@@ -69,6 +69,7 @@ func (c *Change) TakeOver(status Status, name string) {
 	if !c.Work.DueAt.IsZero() {
 		c.Wake()
 	}
+	c.notify() // ahead of what the person writes in the same change
 }
 
 // HandBack gives a conversation to the agent.

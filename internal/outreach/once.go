@@ -79,6 +79,7 @@ func (s *Service) once(ctx context.Context, caller Caller, request any, prepare 
 				return nil
 			}
 			result = &done{Conversation: c.ID, First: c.LastSeq + 1, Attempt: attempt}
+			c.By = inbox.Actor{Author: caller.Author, Name: caller.Name, User: caller.User}
 			err := p.apply(c, result)
 			result.Last = c.LastSeq
 			c.Exec(`INSERT INTO requests (tenant_id, key, digest, reply) VALUES ($1, $2, $3, $4::text::json)`, c.Tenant, key, digest[:], db.JSON{Value: result})

@@ -73,7 +73,8 @@ func (s *Service) planSend(ctx context.Context, caller Caller, to target, all []
 			return plan{}, err
 		}
 	}
-	return plan{ref: to.Ref, needs: []inbox.Need{inbox.Outbox}, apply: func(c *inbox.Change, _ *done) error {
+	claim := &inbox.Assignment{To: caller.User}
+	return plan{ref: to.Ref, needs: []inbox.Need{inbox.Outbox, claim.Read}, apply: func(c *inbox.Change, _ *done) error {
 		if needsWindow && !c.WindowOpen() {
 			return fault.Conflict("the customer has not written in the last 24 hours, so only a template can be sent")
 		}
@@ -83,6 +84,7 @@ func (s *Service) planSend(ctx context.Context, caller Caller, to target, all []
 		if caller.Author == inbox.ByAttendant && c.Status != inbox.Human {
 			c.TakeOver(inbox.Human, "")
 		}
+		claim.Claim(c)
 		enqueue(c, caller, all)
 		if c.Status != inbox.Bot { // otherwise the agent still answers
 			c.Answer(c.LastSeq)

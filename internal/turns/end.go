@@ -123,6 +123,7 @@ func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
 	if run.setup.Agent != nil {
 		agent = run.setup.Agent.Identity
 	}
+	c.By = inbox.Actor{Author: inbox.ByAgent, Name: agent.Name}
 	like := inbox.Message{Author: inbox.ByAgent, Turn: run.turn.ID, Seen: outcome.Seen}
 	send := func(by agents.Identity, tool string, element elements.Element) {
 		like.Sender, like.Tool = by.Name, tool
@@ -135,7 +136,10 @@ func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
 	if run.hasRequests && !run.broke() {
 		run.waiting.Close(c)
 	}
-	var handover *agents.Handover
+	var (
+		handover *agents.Handover
+		asked    []id.Approval
+	)
 	for _, effect := range outcome.Effects {
 		by := cmp.Or(effect.By, agent)
 		for _, element := range effect.Send {
@@ -145,8 +149,9 @@ func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
 		if effect.Event != nil {
 			conversions.Record(c, *effect.Event, conversions.Source{TurnID: run.turn.ID, AgentID: by.ID, Tool: effect.Tool})
 		}
-		if request := effect.Request; request != nil && !interrupted {
-			if approvals.Open(c, run.turn.ID, request); request.Approver == agents.Customer {
+		if request := effect.Request; request != nil && !slices.Contains(asked, request.ID) {
+			asked = append(asked, request.ID)
+			if approvals.Open(c, run.turn.ID, request); request.Approver == agents.Customer && !interrupted {
 				send(by, effect.Tool, approvals.Buttons(request, run.setup.Locale))
 			}
 		}
