@@ -50,12 +50,13 @@ func NewLog(database *db.DB) *Log { return &Log{db: database} }
 // sqlRecord gives an object that is gone the name under which the same log last saw it.
 const sqlRecord = `
 INSERT INTO audit_log (id, tenant_id, actor_kind, actor_id, actor_name, address, operation, object_kind, object_id, object_name, fields)
-VALUES ($1, (SELECT id FROM tenants WHERE id = $2 FOR KEY SHARE), $3, $4, $5, $6, $7, $8, $9,
+SELECT $1, $2::uuid, $3, $4, $5, $6, $7, $8, $9::uuid,
         coalesce(nullif($10, ''), (SELECT object_name FROM audit_log WHERE object_id = $9 AND tenant_id IS NOT DISTINCT FROM $2
                                    ORDER BY id DESC LIMIT 1), ''),
-        coalesce($11::text[], '{}'))`
+        coalesce($11::text[], '{}')
+WHERE $2 IS NULL OR EXISTS (SELECT FROM tenants WHERE id = $2 FOR KEY SHARE)`
 
-// Record adds an entry to a tenant's log. If tenant is zero or has been erased, it goes to the installation's.
+// Record adds an entry to a tenant's log, unless it has been erased, or for a zero tenant to the installation's.
 func (l *Log) Record(ctx context.Context, tenant id.Tenant, e Entry) error {
 	_, err := l.db.AcrossTenants().Exec(ctx, sqlRecord, id.New[ID](), tenant, e.ActorKind, e.ActorID, e.ActorName, e.Address,
 		e.Operation, e.ObjectKind, e.ObjectID, db.Text(e.ObjectName), e.Fields)

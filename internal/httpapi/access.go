@@ -39,8 +39,8 @@ var (
 	forFullAdmins = access{least: accounts.Admin}
 	forOperators  = access{least: anOperator}
 
-	tenantKey     = forAdmins
-	operatorToken = forOperators
+	// tenantKey is another name for [forAdmins].
+	tenantKey = forAdmins
 )
 
 // with gives the routes that are registered on its result another level of access:

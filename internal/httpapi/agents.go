@@ -1,7 +1,7 @@
 package httpapi
 
 func (a *api) registerAgents() {
-	r := a.resource(tenantKey, "/agents", "agent", "Agents",
+	r := a.resource(forAdmins, "/agents", "agent", "Agents",
 		"Instructions, a model, and the tools that the model may call. A change is live at once.")
 	create(r, a.Agents.Create, "Each binding is checked against its server's last sync.")
 	list(r, a.Agents.List)

@@ -27,7 +27,7 @@ func (a *api) registerAudit() {
 		"Who changed what, and who signed in, for a year. It names the fields that were set, never their values, and leaves out sends.")
 	handle(r, route{method: http.MethodGet, name: "list-audit-entries", summary: "List entries", about: "The newest comes first."}, entries)
 	handle(r.with(forOperators), route{method: http.MethodGet, path: "/installation", name: "list-installation-audit-entries",
-		summary: "List the installation's entries", about: "What operators did outside any one tenant, and the tenants that they erased."}, entries)
+		summary: "List the installation's entries", about: "What operators did, other than inside a tenant."}, entries)
 }
 
 // audited reports whether a route's successes go in the audit log. Sends are too many, and name their sender already.
@@ -73,7 +73,7 @@ func actor(caller accounts.Caller) (kind string, who audit.ID) {
 func (r resource) logsOf(ctx context.Context, caller accounts.Caller, entry audit.Entry) ([]id.Tenant, error) {
 	switch {
 	case r.access.least == anOperator && r.noun == "tenant":
-		return []id.Tenant{id.Tenant(entry.ObjectID)}, nil
+		return []id.Tenant{id.Tenant(entry.ObjectID), {}}, nil
 	case r.access.least == anOperator, !caller.Tenant.IsZero():
 		return []id.Tenant{caller.Tenant}, nil
 	}

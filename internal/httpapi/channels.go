@@ -11,7 +11,7 @@ import (
 )
 
 func (a *api) registerChannels() {
-	r := a.resource(tenantKey, "/channels", "channel", "Channels",
+	r := a.resource(forAdmins, "/channels", "channel", "Channels",
 		"A WhatsApp number on Meta's Cloud API. Give its `webhook_url` and `verify_token` to the Meta app, and subscribe the app to the `messages` field.")
 	create(r, a.Channels.Create, "Asks Meta whether the token reaches the number, and subscribes the app to the account. A number belongs to one channel.")
 	list(r.with(forAttendants), a.Channels.List)

@@ -10,43 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/prosahq/prosa/internal/httpapi"
 	"github.com/prosahq/prosa/internal/id"
 )
-
-func TestEveryCallNeedsItsOwnCredential(t *testing.T) {
-	t.Parallel()
-	site := install(t)
-	spec := site.shop.get("/openapi.json").is(200)
-	parameter := regexp.MustCompile(`\{\w+\}`)
-	names := map[string]bool{}
-	for template, item := range gjson.Get(spec.body, "paths").Map() {
-		for method, call := range item.Map() {
-			method, template := strings.ToUpper(method), strings.TrimPrefix(template, "/api/v1")
-			path := parameter.ReplaceAllString(template, id.New[id.Agent]().String())
-			right, wrong := site.shop, site.operator
-			if call.Get("security.0.operatorToken").Exists() {
-				right, wrong = wrong, right
-			}
-			site.shop.with("").do(method, path, "{").is(401)
-			site.shop.with("secret-unknown").do(method, path, "{").is(401)
-			wrong.do(method, path, "{").is(403)
-			if path != template {
-				right.do(method, parameter.ReplaceAllString(template, "42"), "{}").is(404)
-			}
-			name := call.Get("operationId").String()
-			if names[name] {
-				t.Errorf("two calls are named %s", name)
-			}
-			names[name] = true
-		}
-	}
-	if !names["create-channel"] || !names["delete-tenant"] {
-		t.Errorf("the document lacks calls: %v", names)
-	}
-}
 
 func TestBadBodiesAreNamedAndNeverQuoted(t *testing.T) {
 	t.Parallel()

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *api) registerMCPServers() {
-	r := a.resource(tenantKey, "/mcp-servers", "MCP server", "MCP servers",
+	r := a.resource(forAdmins, "/mcp-servers", "MCP server", "MCP servers",
 		"A server whose tools agents can call. Agents know its tools as they were at the last sync.")
 	create(r, a.MCPServers.Create, "Lists the server's tools at once, and answers 422 with the cause if it cannot. "+
 		"A tool that Prosa cannot use is kept with its `problem`.",

@@ -51,7 +51,7 @@ func (a *api) registerMessages() {
 			return a.Outreach.Apply(ctx, sender(ctx, tenant, in.Key), in.Body)
 		})
 
-	r = a.resource(tenantKey, "/alerts", "alert", "Alerts", "Trouble that only you can mend, such as an expired access token.")
+	r = a.resource(forAdmins, "/alerts", "alert", "Alerts", "Trouble that only you can mend, such as an expired access token.")
 	list(r.with(forAttendants), a.Alerts.List, "The open ones, newest first.")
 	remove(r, a.Alerts.Dismiss, "If the trouble goes on, another alert opens.")
 }

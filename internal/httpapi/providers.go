@@ -9,7 +9,7 @@ import (
 )
 
 func (a *api) registerProviders() {
-	r := a.resource(tenantKey, "/model-providers", "model provider", "Model providers",
+	r := a.resource(forAdmins, "/model-providers", "model provider", "Model providers",
 		"An account with OpenAI, or with any service that speaks its Chat Completions or Responses format.")
 	create(r, a.Providers.Create, "Saves the provider without calling it.")
 	list(r, a.Providers.List)
