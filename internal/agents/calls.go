@@ -79,6 +79,9 @@ func (r *run) finishCalls(ctx, thinking context.Context, resolve func(context.Co
 		return nil
 	}
 	s := steps[len(steps)-1]
+	if r.Gate != nil {
+		resolve = r.gated
+	}
 	finish := func(call *ToolCall) (err error) {
 		entries := make([]Entry, 1)
 		if tool := r.toolFor(call); tool != nil && tool.sub != nil {

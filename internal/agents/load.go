@@ -48,13 +48,17 @@ type loading struct {
 
 // Load reads an agent with its providers, tools and sub-agents.
 func (l *Loader) Load(ctx context.Context, tenant tenants.Tenant, agent id.Agent, variant Variant) (*Agent, error) {
-	load := &loading{Loader: l, tenant: tenant, variant: variant, servers: map[id.Server]*mcpservers.Connection{}, subs: map[id.Agent]*Agent{}}
+	load := l.begin(tenant, variant)
 	if variant.Switches != "" {
 		if err := json.Unmarshal([]byte(variant.Switches), &load.switches); err != nil {
 			return nil, fmt.Errorf("read the conversation's switches: %w", err)
 		}
 	}
 	return load.agent(ctx, agent, 0)
+}
+
+func (l *Loader) begin(tenant tenants.Tenant, variant Variant) *loading {
+	return &loading{Loader: l, tenant: tenant, variant: variant, servers: map[id.Server]*mcpservers.Connection{}, subs: map[id.Agent]*Agent{}}
 }
 
 // on gives a switch's position in the conversation, or else its default.
@@ -70,6 +74,10 @@ func (l *loading) agent(ctx context.Context, agentID id.Agent, depth int) (*Agen
 	if err != nil {
 		return nil, err
 	}
+	return l.build(ctx, config, depth)
+}
+
+func (l *loading) build(ctx context.Context, config Config, depth int) (_ *Agent, err error) {
 	agent := &Agent{
 		Identity:          Identity{config.ID, config.Name},
 		Variant:           l.variant,
@@ -113,7 +121,7 @@ func (l *loading) agent(ctx context.Context, agentID id.Agent, depth int) (*Agen
 	if err != nil {
 		return nil, err
 	}
-	agent.offer(append(tools, l.builtinTools(config)...), bound)
+	agent.offer(append(tools, l.builtinTools(config, agent)...), bound)
 	return agent, l.models(ctx, config, agent)
 }
 

@@ -25,6 +25,8 @@ const (
 	ModeLive = "live"
 	// ModeCopilot drafts for an attendant.
 	ModeCopilot = "copilot"
+	// ModeSimulation answers a pretend customer.
+	ModeSimulation = "simulation"
 )
 
 // Context tells a tool whom it is serving. It comes from the platform, never from the model.

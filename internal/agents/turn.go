@@ -42,6 +42,8 @@ type Turn struct {
 	// Requests are those of earlier turns that wait for a person, or have been approved.
 	Requests []Request
 	Journal  Journal
+	// Gate is optional.
+	Gate Gate
 }
 
 // Outcome is what a turn asks its caller to do. The engine itself applies nothing.
@@ -116,6 +118,8 @@ type run struct {
 	task    string
 	seen    int
 	unsaved []Entry
+	// noted is what its groups of built-in tools tell it.
+	noted string
 }
 
 func newRun(t *Turn, agent *Agent) *run {
@@ -172,6 +176,7 @@ func (r *run) loop(ctx, thinking context.Context) (ending, error) {
 	if err == nil && !delegated {
 		err = r.callApproved(ctx, thinking)
 	}
+	r.noted = r.groupNotes(ctx)
 	for silences := 0; err == nil; {
 		steps := r.steps()
 		if n := len(steps); n > 0 && r.ends(steps[n-1]) {
@@ -249,7 +254,7 @@ func (r *run) drop(entry Entry) {
 
 // think asks the model, and then its fallback.
 func (r *run) think(ctx context.Context) (entry Entry, err error) {
-	prompt := Prompt{Digest: r.agent.Digest, Note: r.agent.note(r.Now, r.Context.Contact), Answered: r.Answered, Since: r.Since, Budget: r.agent.historyChars, Attached: withFiles(r.Messages),
+	prompt := Prompt{Digest: r.agent.Digest, Note: r.agent.note(r.Now, r.Context.Contact) + r.noted, Answered: r.Answered, Since: r.Since, Budget: r.agent.historyChars, Attached: withFiles(r.Messages),
 		Task: r.task, Under: r.under}
 	if r.under != (Place{}) {
 		prompt.Answered = r.seen - 1

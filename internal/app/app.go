@@ -7,6 +7,10 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/prosahq/prosa/internal/pages"
+	"github.com/prosahq/prosa/internal/images"
+	"github.com/prosahq/prosa/internal/websearch"
+	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/approvals"
@@ -24,7 +28,9 @@ import (
 	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/providers"
+	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/secrets"
+	"github.com/prosahq/prosa/internal/simulator"
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
@@ -57,6 +63,11 @@ type App struct {
 	media     *media.Store
 	webhooks  *webhooks.Store
 	live      *live.Hub
+	simulator *simulator.Service
+	memory *memory.Store
+	webSearch *websearch.Service
+	images *images.Service
+	pages *pages.Store
 }
 
 // Open connects to the database and migrates it.
@@ -105,6 +116,7 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	a.runner.Media = media.NewFetcher(a.media, a.inbox, a.channels, a.agents, a.providers, a.graph)
 	a.copilot = &copilot.Service{DB: database, Inbox: a.inbox, Runner: a.runner, Outreach: a.outreach}
 	a.approvals = &approvals.Service{DB: database, Inbox: a.inbox, Agents: a.agents}
+	a.simulator = &simulator.Service{DB: database, Tenants: a.tenants, Loader: loader, Reports: reports.NewStore(database)}
 	a.channels.Confirmed = a.channelConfirmed
 	return a, nil
 }
@@ -137,6 +149,7 @@ func openDatabase(ctx context.Context, url string) (*db.DB, error) {
 // Close frees the App, once Serve and Work have returned.
 func (a *App) Close() {
 	a.live.Close()
+	a.simulator.Close()
 	a.servers.Close()
 	a.accounts.Close()
 	a.db.Close()

@@ -59,11 +59,22 @@ SELECT id, conversation_id, turn_id, request, state, answer, decided_by, decided
 func scan(row pgx.CollectableRow) (a Approval, err error) {
 	err = row.Scan(&a.ID, &a.ConversationID, &a.TurnID, db.JSON{Value: &a.request}, &a.State, &a.Answer, &a.DecidedBy,
 		db.Time(&a.DecidedAt), &a.ExpiresAt, &a.CreatedAt)
+	a.describe()
+	return a, err
+}
+
+// New shows a request as a pending approval, for a caller that keeps it itself.
+func New(request agents.Request) Approval {
+	a := Approval{ID: request.ID, State: Pending, request: request}
+	a.describe()
+	return a
+}
+
+func (a *Approval) describe() {
 	a.AgentID, a.Kind, a.Approver, a.Text, a.Options = a.request.Agent, "question", a.request.Approver, a.request.Text, a.request.Options
 	if call := a.request.Call; call != nil {
 		a.Kind, a.ServerID, a.Tool, a.Arguments = "call", call.Server, call.Tool, call.Arguments
 	}
-	return a, err
 }
 
 // read is a Need for one approval of the conversation. It is left zero if there is none.

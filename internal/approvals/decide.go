@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
@@ -16,6 +18,10 @@ import (
 
 // ReasonUnanswered is why a conversation waits when nobody answered its agent in time.
 const ReasonUnanswered = "unanswered_request"
+
+// timeToUse is the least that an approved call has left, however late it was approved.
+// It outlasts the longest burst.
+const timeToUse = 15 * time.Minute
 
 // Decision is a person's answer to an approval.
 type Decision struct {
@@ -30,7 +36,7 @@ func (s *Service) Decide(ctx context.Context, tenant id.Tenant, approval id.Appr
 	if err != nil {
 		return a, err
 	}
-	state, cue, err := decision.outcome(a)
+	state, cue, err := decision.Outcome(a)
 	if err != nil {
 		return a, err
 	}
@@ -38,8 +44,9 @@ func (s *Service) Decide(ctx context.Context, tenant id.Tenant, approval id.Appr
 	err = s.Inbox.Apply(ctx, inbox.Ref{Tenant: tenant, ID: a.ConversationID}, func(c *inbox.Change) error {
 		withPeople := c.Status == inbox.Waiting || c.Status == inbox.Human
 		switch {
-		case a.State == state, a.State == Used && state == Approved:
+		case a.State == state && (state != Answered || a.Answer == db.Text(decision.Answer)), a.State == Used && state == Approved:
 			return nil
+		case a.State == Approved && state == Denied && withPeople: // or handing back would make the call
 		case a.State != Pending:
 			return fault.Conflict("it is already %s", a.State)
 		case !c.Now.Before(a.ExpiresAt):
@@ -49,10 +56,15 @@ func (s *Service) Decide(ctx context.Context, tenant id.Tenant, approval id.Appr
 		}
 		move(c, approval, state, by, decision.Answer)
 		if withPeople && !decision.HandBack {
+			c.Tell(by, cue)
 			return nil
 		}
-		back.Apply(c, "")
-		c.FollowUps = 0 // the customer is owed this answer
+		if state == Approved {
+			c.Exec(`UPDATE approvals SET expires_at = greatest(expires_at, $3) WHERE tenant_id = $1 AND id = $2`, tenant, approval, c.Now.Add(timeToUse))
+		}
+		if c.Status != inbox.Bot {
+			back.Apply(c, "")
+		}
 		c.Cue(by, cue)
 		return nil
 	}, read(approval, &a), back.Read)
@@ -65,9 +77,9 @@ func (s *Service) Decide(ctx context.Context, tenant id.Tenant, approval id.Appr
 	return s.Get(ctx, tenant, approval)
 }
 
-// outcome gives the state that a decision leads to, and what the agent is told.
-func (d Decision) outcome(a Approval) (state, cue string, err error) {
-	question := a.request.Call == nil
+// Outcome gives the state that a decision leads to, and what the agent is told.
+func (d Decision) Outcome(a Approval) (state, cue string, err error) {
+	question := a.Kind == "question"
 	switch {
 	case d.Decision == "deny" && question:
 		return Denied, strings.TrimSpace(fmt.Sprintf("The staff declined to answer %q. %s", a.Text, d.Answer)), nil
@@ -102,6 +114,7 @@ SELECT tenant_id, conversation_id, id FROM approvals WHERE state IN ('pending', 
 			if a.State != Pending && a.State != Approved || c.Now.Before(a.ExpiresAt) {
 				return nil
 			}
+			lapse(c, &a.request, "Its time ran out.")
 			if move(c, a.ID, Expired, "", ""); a.Approver == agents.Attendant && c.Status == inbox.Bot {
 				c.Escalate(ReasonUnanswered, a.Text)
 			}

@@ -9,14 +9,13 @@ import (
 	"strings"
 
 	"github.com/prosahq/prosa/internal/mcpclient"
+	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/toolschema"
 )
 
 const (
 	maxToolNameBytes = 512
 	maxListBytes     = 16 << 20
-	// bytesPerToken is the usual rule of thumb. Each model counts in its own way.
-	bytesPerToken = 4
 )
 
 // Report is the outcome of trying a server.
@@ -116,8 +115,8 @@ func inspect(listed mcpclient.Tool) Tool {
 	if err != nil {
 		return unusable(listed, err.Error())
 	}
-	size := len(listed.Name) + len(listed.Description) + len(schema.Strict())
-	tool := Tool{Tool: listed, Parameters: schema.Parameters(), Tokens: size / bytesPerToken}
+	offered := models.Tool{Name: listed.Name, Description: listed.Description, Parameters: schema.Strict()}
+	tool := Tool{Tool: listed, Parameters: schema.Parameters(), Tokens: offered.Tokens()}
 	tool.Advice = adviseOnTool(&tool)
 	return tool
 }

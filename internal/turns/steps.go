@@ -9,21 +9,23 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/models"
+	"github.com/prosahq/prosa/internal/reports"
 )
 
 // Step is one request to the model, with the calls that it asked for.
 type Step struct {
-	At          time.Time    `json:"at"`
-	Millis      float64      `json:"duration_ms"`
-	Model       string       `json:"model"`
-	Attempts    int          `json:"attempts"`
-	Adjustments []string     `json:"adjustments,omitzero" doc:"What had to change for the provider to accept the request."`
-	Usage       models.Usage `json:"usage"`
-	Text        string       `json:"text,omitzero"`
-	Error       string       `json:"error,omitzero"`
-	Dropped     bool         `json:"dropped,omitzero" doc:"Nothing was done with the answer: it failed, or a newer message or a person overtook it."`
-	ApprovalID  id.Approval  `json:"approval_id,omitzero" doc:"Set when the step is an approved call, and no answer of the model."`
-	Calls       []Call       `json:"calls,omitzero"`
+	At          time.Time        `json:"at"`
+	Millis      float64          `json:"duration_ms"`
+	Model       string           `json:"model"`
+	Attempts    int              `json:"attempts"`
+	Adjustments []string         `json:"adjustments,omitzero" doc:"What had to change for the provider to accept the request."`
+	Usage       models.Usage     `json:"usage"`
+	Cost        *reports.Amounts `json:"cost" nullable:"true" doc:"By currency, at the tenant's prices of today, without its sub-agents. Null if a price is missing."`
+	Text        string           `json:"text,omitzero"`
+	Error       string           `json:"error,omitzero"`
+	Dropped     bool             `json:"dropped,omitzero" doc:"Nothing was done with the answer: it failed, or a newer message or a person overtook it."`
+	ApprovalID  id.Approval      `json:"approval_id,omitzero" doc:"Set when the step is an approved call, and no answer of the model."`
+	Calls       []Call           `json:"calls,omitzero"`
 }
 
 // Call is a tool call that the model asked for.

@@ -14,6 +14,7 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/models"
+	"github.com/prosahq/prosa/internal/reports"
 )
 
 // Turn is one answer of an agent, or one attempt at it.
@@ -21,7 +22,7 @@ type Turn struct {
 	ID             id.Turn         `json:"id"`
 	ConversationID id.Conversation `json:"conversation_id"`
 	AgentID        id.Agent        `json:"agent_id"`
-	Mode           string          `json:"mode" enum:"live,copilot"`
+	Mode           string          `json:"mode" enum:"live,copilot,simulation"`
 	Outcome        string          `json:"outcome" enum:"running,answered,failed,interrupted"`
 	Reason         string          `json:"reason,omitzero" doc:"Why it failed."`
 	ReasonDetail   string          `json:"reason_detail,omitzero"`
@@ -35,6 +36,7 @@ type Turn struct {
 // Trace explains a turn.
 type Trace struct {
 	Turn
+	Cost     *reports.Amounts `json:"cost" nullable:"true" doc:"Of all its steps, by currency. Null if a price is missing."`
 	Prompt   *Prompt          `json:"prompt,omitzero" doc:"The turn's last request to the model. Each earlier one was a part of it."`
 	Steps    []Step           `json:"steps" nullable:"false"`
 	Messages []*inbox.Message `json:"messages" nullable:"false" doc:"What it sent, with each message's delivery state."`
@@ -111,7 +113,12 @@ SELECT n, seen_seq, entry, detail FROM journal WHERE conversation_id = $1 AND se
 	} else if err != nil {
 		return trace, err
 	}
+	prices, err := reports.NewStore(t.DB).Prices(ctx, tenant)
+	if err != nil {
+		return trace, err
+	}
 	trace.Steps = Steps(entries)
+	trace.Price(prices)
 	return trace, t.readContext(ctx, inbox.Ref{Tenant: tenant, ID: trace.ConversationID}, &trace, entries, began, end)
 }
 
@@ -147,6 +154,9 @@ func (t *Traces) readContext(ctx context.Context, ref inbox.Ref, trace *Trace, e
 			order := slices.Compare(entry.Turn[:], trace.ID[:])
 			return order > 0 || order == 0 && entry.N >= last.N
 		})
+		if last.Detail.Prompt.Task != "" { // it stood in the place of a message that came later
+			window.messages = slices.DeleteFunc(window.messages, func(m *inbox.Message) bool { return m.Seq == last.Seen })
+		}
 		window.attached = last.Detail.Prompt.Attached
 		prompt.Messages = last.Detail.Prompt.History(window.transcript(), before)
 		trace.Prompt = &prompt
