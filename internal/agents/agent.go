@@ -4,6 +4,7 @@ package agents
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -66,6 +67,8 @@ type Agent struct {
 	team map[id.Agent]*Agent
 	// overflow are the tools that did not fit in Offered.
 	overflow []models.Tool
+	// notes are those of its groups of built-in tools.
+	notes []func(context.Context, Context) (string, error)
 
 	maxSteps, historyChars int
 	approvalTimeoutMS      int

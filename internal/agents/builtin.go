@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/prosahq/prosa/internal/effects"
@@ -10,12 +11,18 @@ import (
 	"github.com/prosahq/prosa/internal/toolkit"
 )
 
-// builtinTools gives the tools of the groups that are on. A binding with no server
+// builtinTools gives the tools of the groups that are on, and the agent their notes. A binding with no server
 // adjusts one of them, as a server's binding would; it is not needed to have the tool.
-func (l *loading) builtinTools(config Config) (tools []*Tool) {
+func (l *loading) builtinTools(config Config, agent *Agent) (tools []*Tool) {
+	base := toolkit.Call{Tenant: l.tenant.ID, Provider: config.ProviderID, Locale: l.tenant.Locale, Zone: l.tenant.Zone()}
 	for _, group := range l.Agents.Toolkit {
 		if !l.on(group.Name, slices.Contains(config.Toolkit, group.Name)) {
 			continue
+		}
+		if group.Note != nil {
+			agent.notes = append(agent.notes, func(ctx context.Context, about Context) (string, error) {
+				return group.Note(ctx, about.builtinCall(base))
+			})
 		}
 		for _, builtin := range group.Tools {
 			binding := Binding{Name: builtin.Name}
@@ -28,11 +35,9 @@ func (l *loading) builtinTools(config Config) (tools []*Tool) {
 				continue
 			}
 			tool := boundAs(definition, binding, schema)
-			base := toolkit.Call{Tenant: l.tenant.ID, Provider: config.ProviderID, Locale: l.tenant.Locale, Zone: l.tenant.Zone()}
 			tool.call = func(ctx context.Context, made *ToolCall, about Context) (effects.Result, error) {
-				call := base
-				call.Conversation, call.Contact, call.ContactName = about.Conversation, about.Contact.ID, about.Contact.Name
-				call.Simulated, call.Key, call.Arguments = about.Mode != ModeLive && about.Mode != ModeCopilot, about.Key, made.Arguments
+				call := about.builtinCall(base)
+				call.Arguments = made.Arguments
 				return builtin.Call(ctx, call)
 			}
 			if l.permit(tool, config.Oversight, binding) {
@@ -41,6 +46,24 @@ func (l *loading) builtinTools(config Config) (tools []*Tool) {
 		}
 	}
 	return tools
+}
+
+func (c Context) builtinCall(call toolkit.Call) toolkit.Call {
+	call.Conversation, call.Contact, call.ContactName = c.Conversation, c.Contact.ID, c.Contact.Name
+	call.Simulated, call.Key = c.Mode != ModeLive && c.Mode != ModeCopilot, c.Key
+	return call
+}
+
+// groupNotes gives what the agent's groups add to its note. A turn goes on without one that fails.
+func (r *run) groupNotes(ctx context.Context) (notes string) {
+	for _, read := range r.agent.notes {
+		if note, err := read(ctx, r.Context); err != nil {
+			slog.ErrorContext(ctx, "a tool group's note could not be read", "conversation", r.Context.Conversation, "error", err)
+		} else if note != "" {
+			notes += "\n\n" + note
+		}
+	}
+	return notes
 }
 
 func (b Binding) sameTool(other Binding) bool {

@@ -197,3 +197,21 @@ func TestQuickHandBackNeverEndsInSilence(t *testing.T) {
 		})
 	}
 }
+
+func TestHandingBackAnswersAMessageThatTheLastReplyHadNotSeen(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Model.Next(calls("charge", `{}`))
+	charging, sendingReceipt := app.MCP.Tool("charge").Hold(), app.WhatsApp.Hold()
+	app.WhatsApp.Next(apptest.Fate{Code: 131056})
+	app.Customer.Says("charge me")
+	charging.WaitStarted()
+	app.Customer.Says("and the pie?")
+	charging.Answer(sending("Your receipt", `,"final":true`))
+	sendingReceipt.Answer(apptest.Delivered)
+	waitState(t, app, 1, "parked")
+	app.Customer.SetStatus("human")
+	app.Customer.SetStatus("bot")
+	app.Drain()
+	app.WhatsApp.WantSent("Your receipt", "Re: and the pie?", "Re: and the pie?") // the first of the two was refused
+}

@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -23,12 +24,28 @@ const (
 
 var buttonTitles = map[string][2]string{"pt-BR": {"Confirmar", "Cancelar"}, "en": {"Confirm", "Cancel"}}
 
-// Open saves a request with the turn that made it. One that is already open stays as it is.
+// Open saves a request with the turn that made it. One that is already open stays as it
+// is, and one whose turn a person interrupted is put to nobody.
 func Open(c *inbox.Change, turn id.Turn, request *agents.Request) {
+	if request.Again {
+		return
+	} else if c.Work.Turn.Interrupted {
+		lapse(c, request, "A person took over before it was put to anyone.")
+		return
+	}
 	c.Exec(`INSERT INTO approvals (tenant_id, id, conversation_id, turn_id, request, expires_at) VALUES ($1, $2, $3, $4, $5::text::json, $6) ON CONFLICT DO NOTHING`,
 		c.Tenant, request.ID, c.ID, turn, db.JSON{Value: request}, c.Now.Add(time.Duration(request.TimeoutMS)*time.Millisecond))
 	c.HasRequests = true
 	emit(c, request.ID, Pending)
+}
+
+// lapse tells the agent to stop waiting for a request, and why.
+func lapse(c *inbox.Change, request *agents.Request, why string) {
+	if request.Call == nil {
+		c.Tell("", fmt.Sprintf("Your question %q will get no answer. %s", request.Text, why))
+	} else {
+		c.Tell("", fmt.Sprintf("Your call to %s was not made, and no longer waits for anyone. %s", request.Call.Tool, why))
+	}
 }
 
 // Buttons asks the customer to confirm a call. Under the agent's words stand the values

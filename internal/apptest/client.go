@@ -47,7 +47,7 @@ func (c Client) succeed(method, path string, body any) gjson.Result {
 	return reply
 }
 
-// Get makes a call that must succeed, as do Post, Patch and Delete.
+// Get makes a call that must succeed, as do Post, Put, Patch and Delete.
 func (c Client) Get(path string) gjson.Result {
 	c.app.t.Helper()
 	return c.succeed(http.MethodGet, path, nil)
@@ -56,6 +56,11 @@ func (c Client) Get(path string) gjson.Result {
 func (c Client) Post(path string, body any) gjson.Result {
 	c.app.t.Helper()
 	return c.succeed(http.MethodPost, path, body)
+}
+
+func (c Client) Put(path string, body any) gjson.Result {
+	c.app.t.Helper()
+	return c.succeed(http.MethodPut, path, body)
 }
 
 func (c Client) Patch(path string, body any) gjson.Result {

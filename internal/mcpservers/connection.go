@@ -52,6 +52,9 @@ func (c *Connection) As(account id.Account) *Connection {
 	return &as
 }
 
+// HasAccount reports whether As would give a Connection that can call.
+func (c *Connection) HasAccount(account id.Account) bool { return c.accounts[account] != nil }
+
 // Tool returns a definition of the last sync, unless the tool has a problem.
 func (c *Connection) Tool(name string) (*mcpclient.Tool, bool) {
 	tool := c.tools[name]
