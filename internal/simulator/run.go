@@ -154,7 +154,7 @@ func (r *record) fenced(ctx context.Context, tx pgx.Tx, sql string, args ...any)
 // Close interrupts the turns that this process is playing, once it takes no more requests.
 func (s *Service) Close() {
 	for _, stop := range s.stops.Range {
-		stop.(context.CancelFunc)() //nolint:errcheck,forcetypeassert // all that advance stores
+		stop.(context.CancelFunc)() //nolint:forcetypeassert // all that advance stores
 	}
 	s.playing.Wait()
 }
