@@ -1,0 +1,5 @@
+export { apiUrl, request, upload } from './client'
+export { queryClient, queryFor, refresh, useAction, useAll, useGet, usePages } from './hooks'
+export { type LiveEvents, useLive, useLiveStatus } from './live'
+export { explain, Problem } from './problem'
+export type { Body, Reply, Schemas } from './types'

@@ -1,0 +1,55 @@
+import { defineText } from '@/i18n'
+
+export const useText = defineText({
+  navigation: ['Navegação principal', 'Main navigation'],
+  openMenu: ['Abrir o menu', 'Open the menu'],
+  skip: ['Pular para o conteúdo', 'Skip to content'],
+  inbox: ['Caixa de entrada', 'Inbox'],
+  automations: ['Automações', 'Automations'],
+  agents: ['Agentes de IA', 'AI agents'],
+  mcpServers: ['MCP Servers', 'MCP Servers'],
+  management: ['Gestão', 'Management'],
+  reports: ['Relatórios', 'Reports'],
+  settings: ['Configurações', 'Settings'],
+  operator: ['Operador', 'Operator'],
+  start: ['Primeiros passos', 'Getting started'],
+
+  tenants: ['Suas empresas', 'Your businesses'],
+  visiting: ['Visitando como operador', 'Visiting as an operator'],
+  profile: ['Meu perfil', 'My profile'],
+  apiDocs: ['Referência da API', 'API reference'],
+  language: ['Idioma', 'Language'],
+  theme: ['Tema', 'Theme'],
+  light: ['Claro', 'Light'],
+  dark: ['Escuro', 'Dark'],
+  auto: ['Igual ao sistema', 'Same as the system'],
+  signOut: ['Sair', 'Sign out'],
+
+  alerts: ['Alertas', 'Alerts'],
+  number_paused: ['Um número parou de enviar mensagens.', 'A number has stopped sending messages.'],
+  sends_refused: ['A Meta está recusando mensagens.', 'Meta is refusing messages.'],
+  account: ['A Meta enviou um aviso sobre a conta.', 'Meta sent a notice about the account.'],
+  otherAlert: ['Algo precisa da sua atenção.', 'Something needs your attention.'],
+  moreAlerts: ['+{{count}} na fila', '+{{count}} more'],
+  fix: ['Ver como resolver', 'See how to fix it'],
+  dismiss: ['Dispensar o alerta', 'Dismiss the alert'],
+
+  notFound: ['Esta página não existe', 'This page does not exist'],
+  notFoundBody: ['O endereço pode ter mudado ou estar incompleto.', 'The address may have changed, or be incomplete.'],
+  home: ['Voltar ao início', 'Back to the start'],
+  forbidden: ['Esta área não faz parte do seu papel', 'This area is not part of your role'],
+  forbiddenBody: [
+    'Se precisar dela, fale com quem administra a conta.',
+    'If you need it, ask whoever runs the account.',
+  ],
+  noTenant: ['Você ainda não está em uma empresa', 'You are not in a business yet'],
+  noTenantBody: [
+    'Peça a quem administra a empresa um convite para {{email}} e abra o link que receber.',
+    'Ask whoever runs the business to invite {{email}}, and open the link that you get.',
+  ],
+  noTenantOperator: [
+    'Cada empresa tem seus próprios números, agentes e equipe. Crie a sua, ou entre em uma que já existe.',
+    'Each business has its own numbers, agents and team. Create yours, or enter one that exists.',
+  ],
+  manageTenants: ['Criar ou escolher uma empresa', 'Create or choose a business'],
+})

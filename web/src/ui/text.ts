@@ -1,0 +1,37 @@
+import { defineText } from '@/i18n'
+
+/** The shared pieces' phrases, and the words that every screen needs. */
+export const useText = defineText({
+  save: ['Salvar', 'Save'],
+  saved: ['Alterações salvas', 'Changes saved'],
+  cancel: ['Cancelar', 'Cancel'],
+  close: ['Fechar', 'Close'],
+  add: ['Adicionar', 'Add'],
+  edit: ['Editar', 'Edit'],
+  delete: ['Excluir', 'Delete'],
+  name: ['Nome', 'Name'],
+  value: ['Valor', 'Value'],
+  email: ['E-mail', 'E-mail'],
+  required: ['Preencha este campo', 'Fill in this field'],
+  attendant: ['Atendente', 'Attendant'],
+  admin: ['Administrador', 'Admin'],
+  owner: ['Proprietário', 'Owner'],
+  operator: ['Operador', 'Operator'],
+
+  loading: ['Carregando', 'Loading'],
+  retry: ['Tentar de novo', 'Try again'],
+  more: ['Carregar mais', 'Load more'],
+  copy: ['Copiar', 'Copy'],
+  copied: ['Copiado', 'Copied'],
+  removeRow: ['Remover a linha {{row}}', 'Remove row {{row}}'],
+  shownOnce: ['Copie agora: isto só aparece uma vez', 'Copy it now: it is shown only once'],
+  items_one: ['{{count}} item', '{{count}} item'],
+  items_other: ['{{count}} itens', '{{count}} items'],
+  fields_one: ['{{count}} campo', '{{count}} field'],
+  fields_other: ['{{count}} campos', '{{count}} fields'],
+  showRest: ['Mostrar mais ({{left}})', 'Show more ({{left}})'],
+  unsaved: ['Sair sem salvar?', 'Leave without saving?'],
+  unsavedBody: ['O que você alterou nesta página será perdido.', 'What you changed on this page will be lost.'],
+  discard: ['Descartar alterações', 'Discard changes'],
+  keepEditing: ['Continuar editando', 'Keep editing'],
+})

@@ -1,0 +1,5 @@
+export { Bubble, Ticks, Wall } from './Bubble'
+export { ElementView } from './ElementView'
+export { Formatted } from './Formatted'
+export { safeHref } from './markup'
+export type { Element, Tap } from './types'

@@ -1,0 +1,25 @@
+import { defineText } from '@/i18n'
+
+export const useText = defineText({
+  image: ['Imagem', 'Image'],
+  video: ['Vídeo', 'Video'],
+  audio: ['Áudio', 'Audio'],
+  document: ['Documento', 'Document'],
+  sticker: ['Figurinha', 'Sticker'],
+  openAt: ['Abrir em {{host}}', 'Open at {{host}}'],
+  cards: ['Cartões', 'Cards'],
+  location: ['Localização', 'Location'],
+  openMap: ['Abrir no mapa', 'Open the map'],
+  charge: ['Cobrança {{reference}}', 'Charge {{reference}}'],
+  quantity: ['Quantidade: {{quantity}}', 'Quantity: {{quantity}}'],
+  total: ['Total', 'Total'],
+  copyPix: ['Copiar código Pix', 'Copy Pix code'],
+  copied: ['Código copiado', 'Code copied'],
+  paid: ['Pagamento confirmado', 'Payment confirmed'],
+  template: ['Modelo', 'Template'],
+  queued: ['Na fila', 'Queued'],
+  sent: ['Enviada', 'Sent'],
+  delivered: ['Entregue', 'Delivered'],
+  read: ['Lida', 'Read'],
+  failed: ['Não entregue', 'Not delivered'],
+})
