@@ -91,7 +91,7 @@ func (s *Setups) Get(ctx context.Context, want Want) (*Setup, error) {
 		s.cache.Add(want.key(), setup)
 		return setup, nil
 	})
-	return loaded.(*Setup), err //nolint:errcheck,forcetypeassert // what the function above returns
+	return loaded.(*Setup), err //nolint:forcetypeassert // what the function above returns
 }
 
 const sqlSavePrompt db.Bulk = `
