@@ -90,7 +90,7 @@ func TestServerGetsOnlyItsOwnArgumentsAndTheContext(t *testing.T) {
 	app.Customer.Asks("I am 5511999990000")
 
 	prompts := app.Model.Want(3)
-	wantJSON(t, prompts[0].Tools, "0.[strict,parameters.additionalProperties,parameters.required]", `[true,false,["count","note","extras"]]`)
+	wantJSON(t, prompts[0].Tools, "1.[strict,parameters.additionalProperties,parameters.required]", `[true,false,["count","note","extras"]]`)
 	refusals := prompts[1].Texts(models.ToolResult)
 	wantIn(t, refusals[0], "not made", "count")
 	wantIn(t, refusals[1], "not made")
