@@ -11,6 +11,7 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/prosahq/prosa/internal/media"
+	"github.com/prosahq/prosa/internal/websearch"
 )
 
 // minOperatorToken keeps the token that rules every tenant from being guessed.
@@ -32,8 +33,9 @@ type Config struct {
 	SMTPURL        string         `env:"PROSA_SMTP_URL"`
 	MailFrom       string         `env:"PROSA_MAIL_FROM"`
 	// StdioServers is the path of the file that declares stdio MCP servers.
-	StdioServers string   `env:"PROSA_STDIO_SERVERS"`
-	S3           media.S3 `envPrefix:"PROSA_S3_"`
+	StdioServers string         `env:"PROSA_STDIO_SERVERS"`
+	S3           media.S3       `envPrefix:"PROSA_S3_"`
+	WebSearch    websearch.URLs `envPrefix:"PROSA_"`
 }
 
 // ConfigFrom reads a Config from environment variables, as [env.ToMap] gives them.

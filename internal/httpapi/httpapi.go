@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/web"
 )
 
@@ -56,6 +57,9 @@ func New(services Services) http.Handler {
 	a.register()
 	a.mountOAuth(router)
 	a.mountLinks(router)
+	a.mountCalendars(router)
+	router.Get(pages.Path+"{token}", a.Pages.ServeHTTP)
+	router.Head(pages.Path+"{token}", a.Pages.ServeHTTP)
 	admitNull(a.huma.OpenAPI().Components.Schemas)
 	spec := sync.OnceValues(func() ([]byte, error) { return json.Marshal(a.huma.OpenAPI()) })
 	router.Get(prefix+"/openapi.json", func(w http.ResponseWriter, r *http.Request) {

@@ -37,9 +37,14 @@ type (
 	event        struct{}
 	file         struct{}
 	worker       struct{}
+	product      struct{}
+	service      struct{}
+	staff        struct{}
+	timeOff      struct{}
+	booking      struct{}
 	quickReply   struct{}
-	fact struct{}
-	page struct{}
+	fact         struct{}
+	page         struct{}
 	simulation   struct{}
 )
 
@@ -67,9 +72,14 @@ type (
 	Event        = Of[event]
 	File         = Of[file]
 	Worker       = Of[worker]
+	Product      = Of[product]
+	Service      = Of[service]
+	Staff        = Of[staff]
+	TimeOff      = Of[timeOff]
+	Booking      = Of[booking]
 	QuickReply   = Of[quickReply]
-	Fact = Of[fact]
-	Page = Of[page]
+	Fact         = Of[fact]
+	Page         = Of[page]
 	Simulation   = Of[simulation]
 )
 

@@ -15,6 +15,9 @@ import (
 
 // Store reads and changes conversations.
 type Store struct {
+	// ToolGroups names the groups of built-in tools. It is set once, before the Store is used.
+	ToolGroups []string
+
 	// MediaChanged, if set, is called in the Change that adds or deletes a message with a file.
 	MediaChanged func(*Change, *Message)
 

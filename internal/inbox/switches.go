@@ -12,7 +12,8 @@ import (
 
 // Switch is something of the agent's that can be turned on or off in one conversation.
 type Switch struct {
-	Name   string `json:"name" doc:"An MCP server's id."`
+	Name   string `json:"name" doc:"An MCP server's id, or the name of a group of built-in tools."`
+	Kind   string `json:"kind" enum:"server,group"`
 	Label  string `json:"label"`
 	On     bool   `json:"on"`
 	Pinned bool   `json:"pinned" doc:"It was set in this conversation, and so does not follow its default."`
@@ -21,16 +22,18 @@ type Switch struct {
 // Detail is a conversation as it is shown when open.
 type Detail struct {
 	Summary
-	Switches []Switch `json:"switches" doc:"The enabled servers of the channel's agent, its Copilot and their sub-agents."`
+	Switches []Switch `json:"switches" doc:"The enabled servers of the channel's agent, its Copilot and their sub-agents. Then every group of built-in tools, on by default if one of those agents has it."`
 }
 
 const sqlSwitches = `
 WITH RECURSIVE team (id) AS (
     SELECT unnest(ARRAY[agent_id, copilot_agent_id]) FROM channels WHERE tenant_id = $1 AND id = $2
     UNION SELECT s.sub_agent_id FROM team JOIN sub_agents s ON s.tenant_id = $1 AND s.agent_id = team.id)
-SELECT id::text, name, true, false FROM mcp_servers
+SELECT id::text, 'server' AS kind, name, true, false FROM mcp_servers
 WHERE tenant_id = $1 AND enabled AND id IN (SELECT server_id FROM bound_tools JOIN team ON team.id = agent_id WHERE tenant_id = $1)
-ORDER BY name, id`
+UNION ALL
+SELECT g, 'group', g, EXISTS (SELECT FROM agents JOIN team USING (id) WHERE tenant_id = $1 AND g = ANY (toolkit)), false FROM unnest($3::text[]) g
+ORDER BY kind DESC, name, id`
 
 // Detail reads a conversation with its switches.
 func (s *Store) Detail(ctx context.Context, ref Ref) (detail Detail, err error) {
@@ -38,7 +41,7 @@ func (s *Store) Detail(ctx context.Context, ref Ref) (detail Detail, err error) 
 		return detail, err
 	}
 	err = s.db.InTenant(ctx, ref.Tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSwitches, ref.Tenant, detail.ChannelID)
+		rows, _ := tx.Query(ctx, sqlSwitches, ref.Tenant, detail.ChannelID, s.ToolGroups)
 		detail.Switches, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Switch])
 		return err
 	})

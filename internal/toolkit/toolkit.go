@@ -25,6 +25,9 @@ const timeout = 30 * time.Second
 type Group struct {
 	Name  string `json:"name"`
 	Tools []Tool `json:"tools"`
+	// Note, if set, gives what the model should know without asking, or "". It is read once
+	// a turn while the group is on, with a Call that has no Key or Arguments.
+	Note func(context.Context, Call) (string, error) `json:"-"`
 }
 
 // Tool is a built-in tool. Its name is unique among all groups.
