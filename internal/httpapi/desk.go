@@ -83,7 +83,7 @@ func (a *api) registerDesk(r resource) {
 		func(ctx context.Context, _ id.Tenant, in *withID[id.Conversation]) (inbox.Detail, error) {
 			return a.changed(ctx, in.ID, func(ref inbox.Ref) error { return a.Inbox.Snooze(ctx, ref, atDesk(ctx), time.Time{}) })
 		})
-	handle(r, route{method: http.MethodPost, path: "/{id}/read", name: "mark-conversation-read", summary: "Mark conversation read",
+	handle(r, route{method: http.MethodPost, path: "/{id}/read", name: "mark-conversation-read", summary: "Mark conversation read", unaudited: true,
 		about: "For the whole team. The customer is not told."},
 		func(ctx context.Context, _ id.Tenant, in *withIDAndBody[id.Conversation, *readMark]) (inbox.Detail, error) {
 			return a.changed(ctx, in.ID, func(ref inbox.Ref) error { return a.Inbox.MarkRead(ctx, ref, orZero(in.Body).Seq) })
