@@ -20,12 +20,13 @@ const { values: options, positionals: paths } = parseArgs({
 })
 const name = process.env.STACK ?? 'dev'
 const browser = await chromium.launch(launchOptions)
-const page = await browser.newPage({
+const context = await browser.newContext({
   baseURL: runningStack(name).url,
   locale: options.lang,
   timezoneId: 'America/Sao_Paulo',
   reducedMotion: 'reduce',
 })
+const page = await context.newPage()
 page.setDefaultTimeout(90_000)
 page.on('pageerror', (error) => console.error('page error:', error.message))
 page.on('console', (message) => message.type() === 'error' && console.error('console:', message.text().slice(0, 400)))

@@ -56,7 +56,7 @@ function Branch({ name, value, depth }: { name: string; value: object; depth: nu
       onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
     >
       <summary>
-        {name}{' '}
+        {name}:{' '}
         <span className={classes.name}>
           {t(Array.isArray(value) ? 'items' : 'fields', { count: Object.keys(value).length })}
         </span>

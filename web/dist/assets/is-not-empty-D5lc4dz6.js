@@ -1,0 +1,1 @@
+function e(e){let t=e||!0;return e=>typeof e==`string`?e.trim().length>0?null:t:Array.isArray(e)?e.length>0?null:t:e==null||e===!1?t:null}export{e as t};
