@@ -62,6 +62,12 @@ func control(meta *whatsapptest.Server) http.Handler {
 		}
 		return received, nil
 	})
+	mux.HandleFunc("POST /search", func(w http.ResponseWriter, r *http.Request) { // Tavily's
+		if r.Header.Get("Authorization") != "Bearer good-key" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, _ = w.Write([]byte(`{"results":[]}`))
+	})
 	return mux
 }
 

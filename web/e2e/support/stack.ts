@@ -73,6 +73,8 @@ export async function startStack(name: string, publicUrl?: string) {
     PROSA_ADDR: address,
     PROSA_PUBLIC_URL: stack.url,
     PROSA_GRAPH_URL: stack.graphUrl,
+    PROSA_TAVILY_URL: stack.controlUrl,
+    PROSA_BRAVE_URL: stack.controlUrl,
     PROSA_EGRESS_ALLOW: '127.0.0.0/8',
   }
   const roles: ChildProcess[] = []

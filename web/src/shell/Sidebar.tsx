@@ -1,12 +1,14 @@
 import {
   type Icon,
   IconChartHistogram,
+  IconFileInvoice,
   IconFlag3,
   IconInbox,
   IconPlugConnected,
   IconServer2,
   IconSettings,
   IconSparkles,
+  IconWorldSearch,
 } from '@tabler/icons-react'
 import { Link } from '@tanstack/react-router'
 import { TenantMenu, UserMenu } from './menus'
@@ -25,6 +27,13 @@ function useNavigation(): { title?: string; entries: Entry[] }[] {
       entries: [
         { to: '/agents', label: t('agents'), icon: IconSparkles, access: 'admin' },
         { to: '/mcp-servers', label: t('mcpServers'), icon: IconPlugConnected, access: 'admin' },
+      ],
+    },
+    {
+      title: t('tools'),
+      entries: [
+        { to: '/web-and-images', label: t('webAndImages'), icon: IconWorldSearch, access: 'admin' },
+        { to: '/published-pages', label: t('pages'), icon: IconFileInvoice, access: 'admin' },
       ],
     },
     {

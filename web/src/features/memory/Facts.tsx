@@ -71,8 +71,23 @@ function FactForm({ contactId, fact, onClose }: { contactId: string; fact?: Fact
   })
   return (
     <Form form={form} onSubmit={save.mutate}>
-      {!fact && <TextInput label={t('topic')} placeholder={t('topicExample')} maxLength={60} autoFocus {...form.getInputProps('topic')} />}
-      <Textarea label={fact?.topic ?? t('fact')} maxLength={300} autosize minRows={2} autoFocus={!!fact} {...form.getInputProps('text')} />
+      {!fact && (
+        <TextInput
+          label={t('topic')}
+          placeholder={t('topicExample')}
+          maxLength={60}
+          autoFocus
+          {...form.getInputProps('topic')}
+        />
+      )}
+      <Textarea
+        label={fact?.topic ?? t('fact')}
+        maxLength={300}
+        autosize
+        minRows={2}
+        autoFocus={!!fact}
+        {...form.getInputProps('text')}
+      />
       <SaveOrCancel saving={save.isPending} onCancel={onClose} />
     </Form>
   )

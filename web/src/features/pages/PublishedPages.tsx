@@ -2,7 +2,18 @@ import { Anchor, Button, Group, Text } from '@mantine/core'
 import { IconFileInvoice } from '@tabler/icons-react'
 import { request, type Schemas, useAction, usePages } from '@/api'
 import { useFormat } from '@/i18n/format'
-import { type Column, CopyIcon, confirm, EmptyState, Page, PagedTable, PageHeader, RelativeTime, StatusBadge } from '@/ui'
+import {
+  type Column,
+  CopyIcon,
+  confirm,
+  EmptyState,
+  Page,
+  PagedTable,
+  PageHeader,
+  RelativeTime,
+  StatusBadge,
+} from '@/ui'
+import { safeHref } from '@/whatsapp'
 import { useText } from './text'
 
 type Published = Schemas['Page']
@@ -16,9 +27,18 @@ export function PublishedPages() {
   const columns: Column<Published>[] = [
     { title: t('page'), cell: (page) => <Name page={page} /> },
     { title: t('published'), secondary: true, cell: (page) => <RelativeTime at={page.created_at} /> },
-    { title: t('until'), secondary: true, cell: (page) => (page.state === 'revoked' ? '—' : format.date(page.expires_at)) },
+    {
+      title: t('until'),
+      secondary: true,
+      cell: (page) => (page.state === 'revoked' ? '—' : format.date(page.expires_at)),
+    },
     { title: t('state'), cell: ({ state }) => <StatusBadge tone={tones[state]}>{t(state)}</StatusBadge> },
-    { title: t('actions'), untitled: true, align: 'right', cell: (page) => page.state === 'live' && <Actions page={page} /> },
+    {
+      title: t('actions'),
+      untitled: true,
+      align: 'right',
+      cell: (page) => page.state === 'live' && <Actions page={page} />,
+    },
   ]
   const empty = (
     <EmptyState icon={IconFileInvoice} title={t('empty')} steps={[t('stepOn'), t('stepTell')]}>
@@ -37,7 +57,7 @@ function Name({ page }: { page: Published }) {
   return (
     <div style={{ overflowWrap: 'anywhere' }}>
       {page.state === 'live' ? (
-        <Anchor href={page.url} target="_blank" rel="noreferrer" fw={600}>
+        <Anchor href={safeHref(page.url)} target="_blank" rel="noreferrer" fw={600}>
           {page.title}
         </Anchor>
       ) : (

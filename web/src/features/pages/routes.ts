@@ -5,6 +5,7 @@ export const routes = [
   createRoute({
     getParentRoute: () => shellRoute,
     path: '/published-pages',
+    staticData: { access: 'admin' },
     component: lazyRouteComponent(() => import('./PublishedPages'), 'PublishedPages'),
   }),
 ]

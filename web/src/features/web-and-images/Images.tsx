@@ -20,7 +20,7 @@ export function Images({ saved, providers }: { saved: Schemas['ImageSettings']; 
   )
   useUnsavedGuard(form.isDirty)
   const submit = (
-    <Button type="submit" loading={save.isPending}>
+    <Button type="submit" variant="default" loading={save.isPending}>
       {common('save')}
     </Button>
   )
@@ -29,10 +29,18 @@ export function Images({ saved, providers }: { saved: Schemas['ImageSettings']; 
       <Section title={t('images')} description={t('imagesLead')} footer={submit}>
         <NativeSelect
           label={t('provider')}
-          data={[{ value: '', label: t('agentsOwn') }, ...providers.map(({ id, name }) => ({ value: id, label: name }))]}
+          data={[
+            { value: '', label: t('agentsOwn') },
+            ...providers.map(({ id, name }) => ({ value: id, label: name })),
+          ]}
           {...form.getInputProps('provider_id')}
         />
-        <TextInput label={t('model')} description={t('modelHint')} spellCheck={false} {...form.getInputProps('model')} />
+        <TextInput
+          label={t('model')}
+          description={t('modelHint')}
+          spellCheck={false}
+          {...form.getInputProps('model')}
+        />
         <NumberInput
           label={t('limit')}
           description={t('limitHint')}
