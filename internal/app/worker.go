@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -62,6 +63,9 @@ func (a *App) Work(ctx context.Context) error {
 		return fmt.Errorf("start River: %w", err)
 	}
 	slog.InfoContext(ctx, "the worker is running")
+	var ingesting sync.WaitGroup
+	defer ingesting.Wait()
+	ingesting.Go(func() { a.knowledge.Ingest(ctx) })
 	a.webhooks.Deliver(ctx) // until ctx ends
 	stopping, cancel := context.WithTimeout(running, 5*time.Second)
 	defer cancel()
