@@ -1,0 +1,34 @@
+import { Button, Card } from '@mantine/core'
+import { Link, useParams } from '@tanstack/react-router'
+import { useFormat } from '@/i18n/format'
+import { Page, PageHeader } from '@/ui'
+import { CopyLink, StoredTrace, useTurn } from './StoredTrace'
+import { useText } from './text'
+
+export function TracePage() {
+  const t = useText()
+  const format = useFormat()
+  const { turnId } = useParams({ from: '/shell/turns/$turnId' })
+  const turn = useTurn(turnId).data
+  const conversation: string = `/inbox/${turn?.conversation_id}`
+  const actions = (
+    <>
+      <Button component={Link} to={conversation} variant="default" disabled={!turn}>
+        {t('openConversation')}
+      </Button>
+      <CopyLink turnId={turnId} />
+    </>
+  )
+  return (
+    <Page>
+      <PageHeader
+        title={t('title')}
+        description={turn ? format.dateTime(turn.started_at) : '\u00a0'}
+        actions={actions}
+      />
+      <Card>
+        <StoredTrace turnId={turnId} />
+      </Card>
+    </Page>
+  )
+}

@@ -1,0 +1,2 @@
+export { TraceDrawer } from './TraceDrawer'
+export { TraceTimeline } from './TraceTimeline'
