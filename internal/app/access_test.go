@@ -60,7 +60,20 @@ func realObjects(t *testing.T, app *apptest.App) map[string]string {
 	app.Exec(`UPDATE mcp_servers SET auth = '{"type":"oauth"}'`) // only such a server shows accounts
 	upload := transferFile(t, app.URL+"/api/v1/uploads", app.Key, pngStart, "Content-Type", "image/png")
 
+	app.Exec(`INSERT INTO pages (id, tenant_id, conversation_id, call_key, token, title, html, expires_at) VALUES ($1, $2, $3, '', '', '', '', now())`,
+		row, app.ID, chat.Get("id").Str)
+
+	service := app.Post("/agenda/services", object{"name": "Tasting"}).Get("id").Str
+	start, end := "2030-01-01T12:00:00Z", "2030-01-01T13:00:00Z"
+
 	return map[string]string{
+		"/products":                          app.Post("/products", object{"name": "Rye"}).Get("id").Str,
+		"/agenda/services":                   service,
+		"/agenda/staff":                      app.Post("/agenda/staff", object{"name": "Joana"}).Get("id").Str,
+		"/agenda/bookings":                   app.Post("/agenda/bookings", object{"service_id": service, "starts_at": start, "customer_name": "Rui"}).Get("id").Str,
+		"/agenda/time-off":                   app.Post("/agenda/time-off", object{"starts_at": start, "ends_at": end}).Get("id").Str,
+		"/pages":                             row,
+		"/facts":                             app.Post("/contacts/"+chat.Get("contact.id").Str+"/facts", object{"topic": "bread", "text": "Rye"}).Get("id").Str,
 		"/tenants":                           app.ID,
 		"/operators":                         row,
 		"/api-keys":                          app.Post("/api-keys", object{"name": "Spare"}).Get("id").Str,
@@ -77,6 +90,7 @@ func realObjects(t *testing.T, app *apptest.App) map[string]string {
 		"/contacts":                          chat.Get("contact.id").Str,
 		"/messages":                          app.Customer.Messages().Get("0.id").Str,
 		"/uploads":                           gjson.Get(upload.body, "id").Str,
+		"/knowledge/sources":                 app.Post("/knowledge/files", []byte("From six.")).Get("id").Str,
 		"/turns":                             turn,
 		"/conversions":                       app.Get("/conversions").Get("items.0.id").Str,
 		"/alerts":                            row,

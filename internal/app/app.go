@@ -7,26 +7,28 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/prosahq/prosa/internal/pages"
-	"github.com/prosahq/prosa/internal/images"
-	"github.com/prosahq/prosa/internal/websearch"
-	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/accounts"
+	"github.com/prosahq/prosa/internal/agenda"
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/audit"
+	"github.com/prosahq/prosa/internal/catalog"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/copilot"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/images"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/knowledge"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
+	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/outreach"
+	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/secrets"
@@ -35,6 +37,7 @@ import (
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
 	"github.com/prosahq/prosa/internal/webhooks"
+	"github.com/prosahq/prosa/internal/websearch"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
@@ -61,13 +64,16 @@ type App struct {
 	approvals *approvals.Service
 	inbox     *inbox.Store
 	media     *media.Store
+	knowledge *knowledge.Store
 	webhooks  *webhooks.Store
 	live      *live.Hub
 	simulator *simulator.Service
-	memory *memory.Store
+	catalog   *catalog.Store
+	agenda    *agenda.Store
+	memory    *memory.Store
 	webSearch *websearch.Service
-	images *images.Service
-	pages *pages.Store
+	images    *images.Service
+	pages     *pages.Store
 }
 
 // Open connects to the database and migrates it.
@@ -117,7 +123,11 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	a.copilot = &copilot.Service{DB: database, Inbox: a.inbox, Runner: a.runner, Outreach: a.outreach}
 	a.approvals = &approvals.Service{DB: database, Inbox: a.inbox, Agents: a.agents}
 	a.simulator = &simulator.Service{DB: database, Tenants: a.tenants, Loader: loader, Reports: reports.NewStore(database)}
+	a.openToolkit(box, guard)
 	a.channels.Confirmed = a.channelConfirmed
+	for _, group := range a.agents.Toolkit {
+		a.inbox.ToolGroups = append(a.inbox.ToolGroups, group.Name)
+	}
 	return a, nil
 }
 

@@ -79,6 +79,8 @@ func describeNullables(registry huma.Registry, t reflect.Type) {
 	switch {
 	case isNullable(t) && isID(t): // huma drops the pointer from an array, which an id is
 		registry.RegisterTypeAlias(t, reflect.TypeFor[*string]())
+	case t == reflect.TypeFor[nullable.Nullable[elements.Centavos]](): // and from a type that has an alias
+		registry.RegisterTypeAlias(t, reflect.TypeFor[*float64]())
 	case isNullable(t):
 		registry.RegisterTypeAlias(t, reflect.PointerTo(t.Elem()))
 	case t.Kind() == reflect.Struct:

@@ -5,25 +5,27 @@ import (
 	"net/http"
 	"net/netip"
 
-	"github.com/prosahq/prosa/internal/pages"
-	"github.com/prosahq/prosa/internal/images"
-	"github.com/prosahq/prosa/internal/websearch"
-	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/accounts"
+	"github.com/prosahq/prosa/internal/agenda"
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/audit"
+	"github.com/prosahq/prosa/internal/catalog"
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/contacts"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/copilot"
+	"github.com/prosahq/prosa/internal/images"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/knowledge"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
+	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/overview"
+	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/quickreplies"
 	"github.com/prosahq/prosa/internal/reports"
@@ -33,6 +35,7 @@ import (
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
 	"github.com/prosahq/prosa/internal/webhooks"
+	"github.com/prosahq/prosa/internal/websearch"
 )
 
 // Services is what the API serves.
@@ -56,15 +59,18 @@ type Services struct {
 	Outreach     *outreach.Service
 	Templates    *templates.Store
 	Media        *media.Store
+	Knowledge    *knowledge.Store
 	Alerts       *alerts.Store
 	Webhooks     *webhooks.Store
 	Live         *live.Hub
 	Simulator    *simulator.Service
 	Overview     *overview.Service
-	Memory *memory.Store
-	WebSearch *websearch.Service
-	Images *images.Service
-	Pages *pages.Store
+	Catalog      *catalog.Store
+	Agenda       *agenda.Store
+	Memory       *memory.Store
+	WebSearch    *websearch.Service
+	Images       *images.Service
+	Pages        *pages.Store
 
 	// OperatorToken admits whoever runs the installation. Empty admits nobody.
 	OperatorToken string
@@ -92,6 +98,9 @@ func (a *api) register() {
 	a.registerSimulator()
 	a.registerOverview()
 	a.registerToolkit()
+	a.registerKnowledge()
+	a.registerCatalog()
+	a.registerAgenda()
 	a.registerMemory()
 	a.registerWebSearch()
 	a.registerImages()
