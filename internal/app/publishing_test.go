@@ -63,6 +63,8 @@ func TestImagesAreSentUpToTheDailyLimit(t *testing.T) {
 	wantEqual(t, "files left", app.Count("files"), 1)
 	app.Delete("/model-providers/" + provider)
 	wantJSON(t, app.Get("/image-settings"), "@this", `{"model":"another","daily_limit":2}`)
+	app.Operator.Delete("/tenants/" + app.ID)
+	wantEqual(t, "files of an erased tenant", app.Count("files"), 0)
 }
 
 func TestAPageIsPublishedIsolatedAndRevoked(t *testing.T) {
