@@ -65,7 +65,7 @@ func TestPDFKeepsHeadingsAndPages(t *testing.T) {
 		t.Fatalf("got %#v, %v, %v", got, shares, err)
 	}
 	for i, p := range (passages{
-		{Heading: "Manual da Padaria Aurora › Encomendas", Page: 1, Text: "Bolos de aniversário são encomendados"},
+		{Heading: "Manual da Padaria Aurora › Encomendas", Page: 1, Text: "O sinal é de metade do valor"},
 		{Heading: "Manual da Padaria Aurora › Encomendas › Cancelamento", Page: 1, Text: "até a véspera."},
 		{Heading: "Manual da Padaria Aurora › Entregas", Page: 2, Text: "confirmação na véspera.\nCentro 30 min\nSavassi 45 min"},
 	}) {

@@ -93,6 +93,7 @@ func pdfPages(ctx context.Context, data []byte, progress func(float64)) ([][]pdf
 		return nil, err
 	}
 	defer pool.Close()
+	debug.FreeOSMemory() // compiling leaves some 300 MB behind
 	library, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
 		return nil, err

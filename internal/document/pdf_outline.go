@@ -6,7 +6,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
+
+// wrapsFrom is the length, in bytes, under which a line was ended on purpose.
+const wrapsFrom = 35
 
 type pdfLine struct {
 	text string
@@ -37,13 +41,9 @@ func outlinePDF(pages [][]pdfLine) (Document, error) {
 	var o outline
 	for n, lines := range pages {
 		o.turnTo(n + 1)
-		for i := 0; i < len(lines); i++ {
-			switch line := lines[i]; {
+		for _, line := range unwrap(lines) {
+			switch {
 			case line.size*100 >= body.size*115 && line.size > body.size:
-				// A heading that wraps goes on in lower case.
-				for ; i+1 < len(lines) && lines[i+1].font == line.font && len(line.text) < headingBytes && unicode.IsLower([]rune(lines[i+1].text)[0]); i++ {
-					line.text += " " + lines[i+1].text
-				}
 				o.heading(1+body.size*8/line.size, line.text)
 			case line.bold && !body.bold && len(line.text) <= 80 && !strings.HasSuffix(clean(line.text), "."):
 				o.heading(boldLevel, line.text)
@@ -55,4 +55,19 @@ func outlinePDF(pages [][]pdfLine) (Document, error) {
 	read, err := o.document("pdf")
 	read.BlankPages = blank
 	return read, err
+}
+
+// unwrap joins a long line to the next when that goes on in lower case. Lists and tables keep their lines.
+func unwrap(lines []pdfLine) (joined []pdfLine) {
+	for _, line := range lines {
+		last := len(joined) - 1
+		first, _ := utf8.DecodeRuneInString(line.text)
+		if last >= 0 && unicode.IsLower(first) && joined[last].font == line.font &&
+			len(joined[last].text) > wrapsFrom && len(joined[last].text) < passageBytes {
+			joined[last].text += " " + line.text
+		} else {
+			joined = append(joined, line)
+		}
+	}
+	return joined
 }

@@ -53,6 +53,10 @@ func invert(passages []document.Passage) (all []string, postings [][]byte, words
 	return all, postings, words
 }
 
+const sqlPostings = `
+SELECT t.* FROM unnest($2::text[]) AS asked (word),
+LATERAL (SELECT source_id, term, postings FROM knowledge_terms WHERE tenant_id = $1 AND term = word OFFSET 0) t`
+
 // byWords ranks the passages that have any of a question's terms, by BM25: rare terms
 // count most, so a customer's small talk neither hides an answer nor outweighs it.
 func byWords(ctx context.Context, tx pgx.Tx, tenant id.Tenant, asked []string) ([]scored, error) {
@@ -66,7 +70,7 @@ func byWords(ctx context.Context, tx pgx.Tx, tenant id.Tenant, asked []string) (
 		Term     string
 		Postings []byte
 	}
-	rows, _ := tx.Query(ctx, `SELECT source_id, term, postings FROM knowledge_terms WHERE tenant_id = $1 AND term = ANY ($2)`, tenant, asked)
+	rows, _ := tx.Query(ctx, sqlPostings, tenant, asked)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[entry])
 	if err != nil {
 		return nil, err
