@@ -1,5 +1,6 @@
 import {
   type Icon,
+  IconBooks,
   IconChartHistogram,
   IconFileInvoice,
   IconFlag3,
@@ -32,6 +33,7 @@ function useNavigation(): { title?: string; entries: Entry[] }[] {
     {
       title: t('tools'),
       entries: [
+        { to: '/knowledge', label: t('knowledge'), icon: IconBooks, access: 'attendant' },
         { to: '/web-and-images', label: t('webAndImages'), icon: IconWorldSearch, access: 'admin' },
         { to: '/published-pages', label: t('pages'), icon: IconFileInvoice, access: 'admin' },
       ],

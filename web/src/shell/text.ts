@@ -9,6 +9,7 @@ export const useText = defineText({
   agents: ['Agentes de IA', 'AI agents'],
   mcpServers: ['MCP Servers', 'MCP Servers'],
   tools: ['Ferramentas', 'Tools'],
+  knowledge: ['Conhecimento', 'Knowledge'],
   webAndImages: ['Web e imagens', 'Web and images'],
   pages: ['Páginas', 'Pages'],
   management: ['Gestão', 'Management'],
