@@ -46,6 +46,8 @@ type (
 	fact         struct{}
 	page         struct{}
 	simulation   struct{}
+	test         struct{}
+	testRun      struct{}
 )
 
 // The kinds of identifier.
@@ -81,6 +83,8 @@ type (
 	Fact         = Of[fact]
 	Page         = Of[page]
 	Simulation   = Of[simulation]
+	Test         = Of[test]
+	TestRun      = Of[testRun]
 )
 
 var errMalformed = errors.New("not an id")
