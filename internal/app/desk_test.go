@@ -49,6 +49,19 @@ func arrive(tenant *apptest.Tenant, names ...string) (customers []*apptest.Custo
 	return customers
 }
 
+func TestCountsOwnUnreadConversations(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	ana, bia := hire(app.Tenant, "ana"), hire(app.Tenant, "bia")
+	customer := arrive(app.Tenant, "A")[0]
+	ana.ok("POST", customer.Path()+"/claim", nil)
+	customer.Asks("Alguém aí?")
+	wantJSON(t, ana.get("/inbox/counts"), "mine_unread", `1`)
+	wantJSON(t, bia.get("/inbox/counts"), "mine_unread", `0`)
+	ana.ok("POST", customer.Path()+"/read", nil)
+	wantJSON(t, ana.get("/inbox/counts"), "mine_unread", `0`)
+}
+
 func TestQueuesFiltersAndCounts(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, apptest.Tools(apptest.Charge.With(object{"permission": "ask"})))
@@ -75,7 +88,7 @@ func TestQueuesFiltersAndCounts(t *testing.T) {
 		ana.wantListed(t, filter+"&channel_id="+app.ChannelID, `["D"]`)
 	}
 	ana.wantListed(t, "channel_id="+app.AgentID, `[]`)
-	wantJSON(t, ana.get("/inbox/counts"), "@this", `{"mine":1,"waiting":3,"human":2,"bot":2,"snoozed":0,"resolved":1,"all":7}`)
+	wantJSON(t, ana.get("/inbox/counts"), "@this", `{"mine":1,"waiting":3,"human":2,"bot":2,"snoozed":0,"resolved":1,"all":7,"mine_unread":0}`)
 	wantJSON(t, bia.get("/inbox/counts?tag=atacado"), "[mine,waiting,all]", `[1,0,1]`)
 	for queue, want := range map[string]string{"waiting": "BGA", "all": "BGFEDCA"} {
 		got := ""

@@ -34,6 +34,8 @@ type Counts struct {
 	Snoozed  int `json:"snoozed"`
 	Resolved int `json:"resolved"`
 	All      int `json:"all"`
+
+	MineUnread int `json:"mine_unread" doc:"Those of mine with a message that nobody has read or answered."`
 }
 
 // part is a stretch of one index. A queue takes a page from each of its parts and merges them.
@@ -151,8 +153,11 @@ func (s *Store) Counts(ctx context.Context, tenant id.Tenant, user id.User, filt
 		sql += ", (SELECT least(count(*), @limit) FROM (" + queues[name].union(func(string) string { return where + " ORDER BY at DESC LIMIT @limit" }) + ") queue)"
 	}
 	sql += ", (SELECT count(*) FROM (SELECT FROM conversations c WHERE true" + where + " LIMIT @limit) queue)"
+	sql += ", (SELECT count(*) FROM (" + queues["mine"].union(func(string) string {
+		return where + " AND c.asked_seq > greatest(c.read_seq, c.answered_seq) LIMIT @limit"
+	}) + ") queue)"
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		return tx.QueryRow(ctx, sql, replan, args).Scan(nil, &n.Mine, &n.Waiting, &n.Human, &n.Bot, &n.Snoozed, &n.Resolved, &n.All)
+		return tx.QueryRow(ctx, sql, replan, args).Scan(nil, &n.Mine, &n.Waiting, &n.Human, &n.Bot, &n.Snoozed, &n.Resolved, &n.All, &n.MineUnread)
 	})
 	return n, err
 }

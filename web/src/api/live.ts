@@ -18,9 +18,14 @@ export interface LiveEvents {
     reason?: string
     reason_detail?: string
     tags: string[]
+    assignee_id?: string
+    activity?: Schemas['InboxActivity']
   }
+  'conversation.read': About & { read_seq: number }
+  'conversation.deleted': About
+  'contact.updated': { contact_id: string }
   'suggestion.updated': About & { suggestion_id: string }
-  'approval.updated': About & { approval_id: string }
+  'approval.updated': About & { approval_id: string; state: Schemas['Approval']['state'] }
   /** Events were missed. Every query is already being read again. */
   reset: object
 }

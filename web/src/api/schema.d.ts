@@ -4476,6 +4476,11 @@ export interface components {
             human: number;
             /** Format: int64 */
             mine: number;
+            /**
+             * Format: int64
+             * @description Those of mine with a message that nobody has read or answered.
+             */
+            mine_unread: number;
             /** Format: int64 */
             resolved: number;
             /** Format: int64 */

@@ -1,7 +1,17 @@
 // Each line puts a feature's routes inside the shell.
+
+export { routes as agenda } from './agenda/routes'
+export { routes as catalog } from './catalog/routes'
+export { routes as contacts } from './contacts/routes'
 export { routes as gallery } from './gallery/routes'
+export { routes as inbox } from './inbox/routes'
+export { routes as knowledge } from './knowledge/routes'
+export { routes as mcpServers } from './mcp-servers/routes'
+export { routes as operator } from './operator/routes'
 export { routes as pages } from './pages/routes'
 export { routes as profile } from './profile/routes'
+export { routes as reports } from './reports/routes'
 export { routes as settings } from './settings/routes'
+export { routes as start } from './start/routes'
 export { routes as trace } from './trace/routes'
 export { routes as webAndImages } from './web-and-images/routes'

@@ -2,6 +2,7 @@ import { ActionIcon, Drawer, Text } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 import { IconMenu2 } from '@tabler/icons-react'
 import { Outlet, useMatches } from '@tanstack/react-router'
+import { Watcher } from '@/features/inbox/live/Watcher'
 import { Logo, LogoMark } from '@/ui/Logo'
 import { AlertsBanner } from './AlertsBanner'
 import { Forbidden, NoTenant } from './DeadEnds'
@@ -50,6 +51,7 @@ export function Shell() {
       </Drawer>
       <div className={classes.sheet}>
         {tenant && <AlertsBanner />}
+        {tenant && <Watcher />}
         <main id="content" tabIndex={-1} className={classes.main}>
           {can(access) ? <Outlet /> : refusal}
         </main>

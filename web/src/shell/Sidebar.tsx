@@ -1,7 +1,10 @@
 import {
   type Icon,
+  IconAddressBook,
   IconBooks,
+  IconCalendarEvent,
   IconChartHistogram,
+  IconTag,
   IconFileInvoice,
   IconFlag3,
   IconInbox,
@@ -12,6 +15,7 @@ import {
   IconWorldSearch,
 } from '@tabler/icons-react'
 import { Link } from '@tanstack/react-router'
+import { AttentionBadge } from '@/features/inbox/live/Watcher'
 import { TenantMenu, UserMenu } from './menus'
 import { type Access, useSession } from './session'
 import classes from './shell.module.css'
@@ -22,7 +26,12 @@ type Entry = { to: string; label: string; icon: Icon; access: Access }
 function useNavigation(): { title?: string; entries: Entry[] }[] {
   const t = useText()
   return [
-    { entries: [{ to: '/inbox', label: t('inbox'), icon: IconInbox, access: 'attendant' }] },
+    {
+      entries: [
+        { to: '/inbox', label: t('inbox'), icon: IconInbox, access: 'attendant' },
+        { to: '/contacts', label: t('contacts'), icon: IconAddressBook, access: 'attendant' },
+      ],
+    },
     {
       title: t('automations'),
       entries: [
@@ -34,6 +43,8 @@ function useNavigation(): { title?: string; entries: Entry[] }[] {
       title: t('tools'),
       entries: [
         { to: '/knowledge', label: t('knowledge'), icon: IconBooks, access: 'attendant' },
+        { to: '/catalog', label: t('catalog'), icon: IconTag, access: 'admin' },
+        { to: '/agenda', label: t('agenda'), icon: IconCalendarEvent, access: 'attendant' },
         { to: '/web-and-images', label: t('webAndImages'), icon: IconWorldSearch, access: 'admin' },
         { to: '/published-pages', label: t('pages'), icon: IconFileInvoice, access: 'admin' },
       ],
@@ -67,6 +78,7 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
               <Link key={to} to={to} className={classes.link} onClick={onNavigate}>
                 <Glyph size={18} />
                 {label}
+                {to === '/inbox' && <AttentionBadge />}
               </Link>
             ))}
           </div>
