@@ -3,10 +3,12 @@
 package rules
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -73,7 +75,9 @@ func read(messages []openai.ChatCompletionMessage) situation {
 	for _, m := range messages {
 		switch m.Role {
 		case openai.ChatMessageRoleUser:
-			s.said, s.result = m.Content, ""
+			// Copilot's task follows the conversation, and is not the customer asking for an attendant.
+			said, _, _ := strings.Cut(m.Content, "[Draft the attendant's")
+			s.said, s.result = cmp.Or(strings.TrimSpace(said), s.said), ""
 		case openai.ChatMessageRoleTool:
 			s.result = m.Content
 		case openai.ChatMessageRoleSystem:
