@@ -21,6 +21,13 @@ export class Problem extends Error {
   static about(field: string, message: string) {
     return new Problem(422, { detail: message, errors: [{ location: `body.${field}`, message }] })
   }
+
+  /** For `catch`: gives the refusal that has this status a `detail` in the reader's language. */
+  static reword(status: number, detail: string) {
+    return (error: unknown): never => {
+      throw error instanceof Problem && error.status === status ? new Problem(status, { detail }) : error
+    }
+  }
 }
 
 const headlines = { 0: 'offline', 403: 'forbidden', 404: 'missing', 409: 'conflict', 429: 'throttled' } as const

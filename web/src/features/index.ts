@@ -1,6 +1,7 @@
 // Each line puts a feature's routes inside the shell.
 
 export { routes as agenda } from './agenda/routes'
+export { routes as agents } from './agents/routes'
 export { routes as catalog } from './catalog/routes'
 export { routes as contacts } from './contacts/routes'
 export { routes as gallery } from './gallery/routes'

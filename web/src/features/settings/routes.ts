@@ -18,5 +18,57 @@ export const routes = [
       '/',
       lazyRouteComponent(() => import('./Business'), 'Business'),
     ),
+    screen(
+      '/providers',
+      lazyRouteComponent(() => import('../providers/ProvidersPage'), 'ProvidersPage'),
+    ),
+    screen(
+      '/providers/new',
+      lazyRouteComponent(() => import('../providers/ProviderPage'), 'NewProviderPage'),
+    ),
+    screen(
+      '/providers/$id',
+      lazyRouteComponent(() => import('../providers/ProviderPage'), 'ProviderPage'),
+    ),
+    screen(
+      '/team',
+      lazyRouteComponent(() => import('./Team'), 'Team'),
+    ),
+    screen(
+      '/audit',
+      lazyRouteComponent(() => import('../audit/AuditLog'), 'AuditLog'),
+    ),
+    screen(
+      '/prices',
+      lazyRouteComponent(() => import('./Prices'), 'Prices'),
+    ),
+    screen(
+      '/hours',
+      lazyRouteComponent(() => import('./Hours'), 'Hours'),
+    ),
+    screen(
+      '/statuses',
+      lazyRouteComponent(() => import('./Statuses'), 'Statuses'),
+    ),
+    screen(
+      '/contact-fields',
+      lazyRouteComponent(() => import('./ContactFields'), 'ContactFields'),
+    ),
+    screen(
+      '/quick-replies',
+      lazyRouteComponent(() => import('./QuickReplies'), 'QuickReplies'),
+    ),
+    screen(
+      '/api-keys',
+      lazyRouteComponent(() => import('./ApiKeys'), 'ApiKeys'),
+    ),
+    screen(
+      '/webhooks',
+      lazyRouteComponent(() => import('../webhooks/Endpoints'), 'Endpoints'),
+    ),
+    screen(
+      '/webhooks/$id',
+      lazyRouteComponent(() => import('../webhooks/EndpointPage'), 'EndpointPage'),
+    ),
   ]),
 ]

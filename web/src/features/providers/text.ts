@@ -1,0 +1,97 @@
+import { defineText } from '@/i18n'
+
+export const useText = defineText({
+  title: ['Provedores de IA', 'AI providers'],
+  lead: [
+    'As contas de IA que os seus agentes usam. O consumo é cobrado pelo provedor, direto de você.',
+    'The AI accounts that your agents use. The provider bills you directly for what they use.',
+  ],
+  add: ['Adicionar provedor', 'Add a provider'],
+  empty: ['Nenhum provedor ainda', 'No providers yet'],
+  emptyLead: [
+    'Todo agente precisa de um modelo. Use OpenAI, Anthropic, Gemini ou outro compatível: basta a chave de API.',
+    'Every agent needs a model. Use OpenAI, Anthropic, Gemini or any compatible one: all it takes is an API key.',
+  ],
+  newTitle: ['Novo provedor de IA', 'New AI provider'],
+  account: ['Conta', 'Account'],
+  accountLead: ['A chave é guardada cifrada e não aparece de novo.', 'The key is sealed, and never shown again.'],
+  provider: ['Provedor', 'Provider'],
+  other: ['Outro compatível', 'Other compatible'],
+  url: ['Endereço base', 'Base URL'],
+  urlHint: ['O que vem antes de /chat/completions.', 'What comes before /chat/completions.'],
+  urlInvalid: ['Informe o endereço inteiro, começando por https://', 'Give the whole address, starting with https://'],
+  key: ['Chave de API', 'API key'],
+  keyFrom: ['Crie uma em {{site}}.', 'Create one at {{site}}.'],
+  keyOptional: ['Deixe em branco se o servidor não pede chave.', 'Leave it empty if the server needs none.'],
+  keyKept: ['Deixe em branco para manter a atual.', 'Leave it empty to keep the present one.'],
+  keyAgain: ['O endereço mudou: informe a chave de novo', 'The address changed: give the key again'],
+  advanced: ['Configurações avançadas', 'Advanced settings'],
+  automatic: ['Automático', 'Automatic'],
+  api: ['Formato da API', 'API format'],
+  apiHint: [
+    'Os modelos mais novos da OpenAI só usam ferramentas por Responses.',
+    "OpenAI's newest models call tools only through Responses.",
+  ],
+  dialect: ['Tratar como', 'Treat it as'],
+  dialectHint: [
+    'Só é preciso atrás de um gateway, quando o endereço não revela o provedor.',
+    'Needed only behind a gateway, where the address does not tell the provider.',
+  ],
+  transcribe: ['Transcrever os áudios dos clientes', "Transcribe customers' voice notes"],
+  transcriber: ['Modelo de transcrição', 'Transcription model'],
+  transcriberHint: [
+    'Em branco, o Prosa usa o padrão do provedor. Anthropic, DeepSeek e Gemini não têm um.',
+    "If empty, Prosa uses the provider's default. Anthropic, DeepSeek and Gemini have none.",
+  ],
+  voiceNotes: ['Transcrição de áudios', 'Voice notes'],
+  off: ['Desligada', 'Not transcribed'],
+  headers: ['Cabeçalhos extras', 'Extra headers'],
+  headersHint: [
+    'Os valores são secretos. Para mudar um cabeçalho, informe todos de novo.',
+    'The values are secret. To change one header, give them all again.',
+  ],
+  headersBlank: ['Informe o valor de todos os cabeçalhos', "Give every header's value"],
+  addHeader: ['Adicionar cabeçalho', 'Add a header'],
+  create: ['Salvar e testar', 'Save and test'],
+
+  test: ['Teste', 'Test'],
+  testLead: [
+    'Com um modelo escolhido, o teste confere se ele sabe usar ferramentas. Custa alguns tokens.',
+    'With a model chosen, the test checks that it can call tools. That costs a few tokens.',
+  ],
+  model: ['Modelo', 'Model'],
+  modelPlaceholder: ['Escolha ou digite', 'Choose or type'],
+  run: ['Testar', 'Test'],
+  testing: ['Falando com o provedor…', 'Asking the provider…'],
+  connected: ['Conexão funcionando', 'The connection works'],
+  models_one: ['{{count}} modelo disponível.', '{{count}} model is available.'],
+  models_other: ['{{count}} modelos disponíveis.', '{{count}} models are available.'],
+  works: ['{{model}} respondeu e usou a ferramenta', '{{model}} answered and called the tool'],
+  worksLead: ['Ele serve para os seus agentes.', 'It will do for your agents.'],
+  failed: ['O teste falhou', 'The test failed'],
+  badKey: [
+    'O provedor recusou a chave. Cole-a de novo abaixo, ou crie outra.',
+    'The provider refused the key. Paste it again below, or create another.',
+  ],
+  noCredit: [
+    'A conta está sem crédito ou no limite de uso. Confira o faturamento no provedor.',
+    'The account is out of credit or at its limit. Check its billing at the provider.',
+  ],
+  noTools: ['Este modelo não usa ferramentas. Escolha outro.', 'This model does not call tools. Choose another.'],
+  badModel: ['Confira o nome do modelo, o endereço e a chave.', "Check the model's name, the address and the key."],
+  noList: [
+    'Confira o endereço e a chave. Alguns provedores não listam os modelos: digite um e teste de novo.',
+    'Check the address and the key. Some providers do not list their models: type one and test again.',
+  ],
+
+  deleteTitle: ['Excluir {{name}}?', 'Delete {{name}}?'],
+  deleteBody: [
+    'O Prosa esquece a chave. Ela continua válida no provedor.',
+    'Prosa forgets the key. It stays valid at the provider.',
+  ],
+  deleted: ['Provedor excluído', 'Provider deleted'],
+  inUse: [
+    'Um agente usa este provedor. Escolha outro para o agente antes de excluir.',
+    'An agent uses this provider. Give the agent another one first.',
+  ],
+})
