@@ -16,10 +16,14 @@ import (
 
 var demo = command{
 	name:    "demo",
-	summary: "Chat with a sample shop in the terminal; needs no set-up",
+	summary: "Try a sample shop in the terminal and the browser; needs no set-up",
 	help: `Runs PostgreSQL, the API, the worker, a stand-in for WhatsApp and a sample shop
 with its MCP server, all on this machine. You chat as the customer and see each
 tool call. With piped input it answers each line and exits.
+
+It prints two links. One signs you in to the panel, where the shop has a sample
+inbox and reports; it works once, for an hour. The other is a phone in the
+browser, where you play a customer and can open the panel again.
 
 Optional:
   OPENAI_API_KEY   use a real model, not the rule-based stand-in; any value for Ollama

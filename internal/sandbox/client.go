@@ -14,7 +14,12 @@ import (
 type object = map[string]any
 
 // client calls the public API, as any tenant's script would.
-type client struct{ origin, key string }
+type client struct {
+	origin, key string
+	// A person has a session's cookies and a tenant in place of a key.
+	cookies http.CookieJar
+	tenant  string
+}
 
 // refusal is an answer of the API that is not a success.
 type refusal struct {
@@ -46,9 +51,13 @@ func (c client) call(ctx context.Context, method, path string, body object, repl
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.key)
+	if c.cookies == nil {
+		request.Header.Set("Authorization", "Bearer "+c.key)
+	} else {
+		request.Header.Set("Prosa-Tenant", c.tenant)
+	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
+	response, err := (&http.Client{Jar: c.cookies}).Do(request)
 	if err != nil {
 		return err
 	}

@@ -46,22 +46,41 @@ func OptionsOf(e elements.Element) (options []Option) {
 	return options
 }
 
-// Say sends a text as the customer and waits for the whole answer. A conversation
+// customer is someone on WhatsApp who writes to the shop.
+type customer struct {
+	*Sandbox
+	chat whatsapptest.Chat
+}
+
+func (s *Sandbox) customer(name, phone string) customer {
+	return customer{s, whatsapptest.Chat{Number: s.number, Customer: whatsapptest.Customer{Name: name, Phone: phone}}}
+}
+
+// ana is whom the terminal plays.
+func (s *Sandbox) ana() customer { return s.customer("Ana", "5541900000042") }
+
+// Say sends a text as the terminal's customer and waits for the whole answer. A conversation
 // that was left with a person is handed back to the agent.
 func (s *Sandbox) Say(ctx context.Context, text string) (Answer, error) {
-	return s.exchange(ctx, s.chat.Text(text))
+	ana := s.ana()
+	return ana.exchange(ctx, ana.chat.Text(text))
 }
 
 // Tap is like [Sandbox.Say] for an option.
 func (s *Sandbox) Tap(ctx context.Context, option Option) (Answer, error) {
-	if option.IsButton {
-		return s.exchange(ctx, s.chat.TapButton(option.ID, option.Title))
-	}
-	return s.exchange(ctx, s.chat.TapRow(option.ID, option.Title))
+	ana := s.ana()
+	return ana.exchange(ctx, ana.tap(option))
 }
 
-func (s *Sandbox) exchange(ctx context.Context, message whatsapptest.Webhook) (Answer, error) {
-	before, earlier, err := s.look(ctx)
+func (c customer) tap(option Option) whatsapptest.Webhook {
+	if option.IsButton {
+		return c.chat.TapButton(option.ID, option.Title)
+	}
+	return c.chat.TapRow(option.ID, option.Title)
+}
+
+func (c customer) exchange(ctx context.Context, message whatsapptest.Webhook) (Answer, error) {
+	before, earlier, err := c.look(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -70,7 +89,7 @@ func (s *Sandbox) exchange(ctx context.Context, message whatsapptest.Webhook) (A
 	}
 	// Handing back any sooner would repeat a turn that had just failed.
 	if withPerson(before) {
-		if err := s.api.call(ctx, http.MethodPatch, "/conversations/"+before.ID.String(), object{"status": inbox.Bot}, nil); err != nil {
+		if err := c.api.call(ctx, http.MethodPatch, "/conversations/"+before.ID.String(), object{"status": inbox.Bot}, nil); err != nil {
 			return Answer{}, err
 		}
 	}
@@ -80,13 +99,13 @@ func (s *Sandbox) exchange(ctx context.Context, message whatsapptest.Webhook) (A
 		select {
 		case <-ctx.Done():
 			return Answer{}, ctx.Err()
-		case <-s.failed.Done():
-			return Answer{}, context.Cause(s.failed)
+		case <-c.failed.Done():
+			return Answer{}, context.Cause(c.failed)
 		case <-giveUp:
 			return Answer{}, fmt.Errorf("no answer came in %s; the log may say why", patience)
 		case <-time.After(pollEvery):
 		}
-		if answer, whole, err := s.answerSince(ctx, earlier); whole || err != nil {
+		if answer, whole, err := c.answerSince(ctx, earlier); whole || err != nil {
 			return answer, err
 		}
 	}
@@ -94,21 +113,33 @@ func (s *Sandbox) exchange(ctx context.Context, message whatsapptest.Webhook) (A
 
 func withPerson(c inbox.Summary) bool { return c.Status == inbox.Waiting || c.Status == inbox.Human }
 
-// look reads the customer's conversation, which is zero before the first message,
-// and its latest turns, the newest first.
-func (s *Sandbox) look(ctx context.Context) (inbox.Summary, []turns.Turn, error) {
-	conversations, err := list[inbox.Summary](ctx, s.api, "/conversations?limit=1")
-	if err != nil || len(conversations) == 0 {
-		return inbox.Summary{}, nil, err
+// conversation is zero before the customer's first message.
+func (c customer) conversation(ctx context.Context) (inbox.Summary, error) {
+	contacts, err := list[resource](ctx, c.api, "/contacts?q="+c.chat.Customer.Phone)
+	if err != nil || len(contacts) == 0 {
+		return inbox.Summary{}, err
 	}
-	latest, err := list[turns.Turn](ctx, s.api, "/conversations/"+conversations[0].ID.String()+"/turns?limit=5")
-	return conversations[0], latest, err
+	conversations, err := list[inbox.Summary](ctx, c.api, "/conversations?contact_id="+contacts[0].ID)
+	if err != nil || len(conversations) == 0 {
+		return inbox.Summary{}, err
+	}
+	return conversations[0], nil
+}
+
+// look reads the conversation and its latest turns, the newest first.
+func (c customer) look(ctx context.Context) (inbox.Summary, []turns.Turn, error) {
+	conversation, err := c.conversation(ctx)
+	if err != nil || conversation.ID.IsZero() {
+		return conversation, nil, err
+	}
+	latest, err := list[turns.Turn](ctx, c.api, "/conversations/"+conversation.ID.String()+"/turns?limit=5")
+	return conversation, latest, err
 }
 
 // answerSince reads the turns that are not among earlier. The answer is whole once
 // nothing is left to answer, to run or to send.
-func (s *Sandbox) answerSince(ctx context.Context, earlier []turns.Turn) (answer Answer, whole bool, err error) {
-	conversation, latest, err := s.look(ctx)
+func (c customer) answerSince(ctx context.Context, earlier []turns.Turn) (answer Answer, whole bool, err error) {
+	conversation, latest, err := c.look(ctx)
 	if err != nil || !withPerson(conversation) && !conversation.UnansweredSince.IsZero() {
 		return answer, false, err
 	}
@@ -118,7 +149,7 @@ func (s *Sandbox) answerSince(ctx context.Context, earlier []turns.Turn) (answer
 			continue
 		}
 		var trace turns.Trace
-		if err := s.api.call(ctx, http.MethodGet, "/turns/"+turn.ID.String(), nil, &trace); err != nil {
+		if err := c.api.call(ctx, http.MethodGet, "/turns/"+turn.ID.String(), nil, &trace); err != nil {
 			return answer, false, err
 		}
 		if trace.EndedAt.IsZero() || slices.ContainsFunc(trace.Messages, func(m *inbox.Message) bool { return m.State.Unsent() }) {

@@ -32,16 +32,19 @@ type Options struct {
 	Model Model
 }
 
-// Sandbox is a running installation with one tenant and one customer.
+// Sandbox is a running installation with one tenant.
 type Sandbox struct {
 	// URL is the API's origin, and APIKey the shop's key for it.
 	URL, APIKey string
+	// PanelURL signs its holder in to the shop, once. PhoneURL is the page where they play a customer.
+	PanelURL, PhoneURL string
 	// Model is the name of the model that answers.
 	Model string
 
-	api   client
-	graph *whatsapptest.Server
-	chat  whatsapptest.Chat
+	api, operator                client
+	tenantID, agentID, channelID string
+	graph                        *whatsapptest.Server
+	number                       whatsapptest.Number
 	// failed is cancelled, with the cause, if the API or the worker stops.
 	failed  context.Context
 	fail    context.CancelCauseFunc
@@ -100,12 +103,13 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	model := options.Model.withDefaults()
-	if model.APIKey == "" {
-		model.Name = rules.Model
-		if model.BaseURL, err = s.serve(ctx, func(string) http.Handler { return rules.Handler() }); err != nil {
-			return err
-		}
+	standIn := Model{Name: rules.Model}
+	if standIn.BaseURL, err = s.serve(ctx, func(string) http.Handler { return rules.Handler() }); err != nil {
+		return err
+	}
+	model := standIn
+	if options.Model.APIKey != "" {
+		model = options.Model.withDefaults()
 	}
 
 	config.SecretKey, config.OperatorToken = kept.SecretKey, kept.OperatorToken
@@ -116,13 +120,43 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 	}
 	s.closers = append(s.closers, func() error { prosa.Close(); return nil })
 	s.run(func(ctx context.Context) error { return prosa.Serve(ctx, listener) })
-	if err := s.setUp(ctx, kept, shopURL+shop.MCPPath, model); err != nil {
+	if err := s.open(ctx, kept, shopURL+shop.MCPPath, model, standIn, prosa.Work); err != nil {
 		return fmt.Errorf("set up the sample shop: %w", err)
 	}
-	// Only now, or a turn that the last run left would call that run's ports.
-	s.run(prosa.Work)
 	s.APIKey, s.Model = kept.APIKey, model.Name
-	return nil
+	if s.PanelURL, err = s.signInLink(ctx, owner); err != nil {
+		return err
+	}
+	s.PhoneURL, err = s.servePhone(ctx)
+	return err
+}
+
+// open sets the shop up and starts its worker. The sample inbox is always
+// answered by the stand-in, so that it costs nothing and comes out the same.
+func (s *Sandbox) open(ctx context.Context, kept *state, mcpURL string, model, standIn Model, work func(context.Context) error) error {
+	if err := s.signIn(ctx, kept); err != nil {
+		return err
+	}
+	first := model
+	if !kept.Seeded {
+		first = standIn
+	}
+	if err := s.setUp(ctx, kept, mcpURL, first); err != nil {
+		return err
+	}
+	// Only now, or a turn that the last run left would call that run's ports.
+	s.run(work)
+	if kept.Seeded {
+		return nil
+	}
+	kept.Seeded = true // beforehand, so that an interrupted run is not told twice
+	if err := kept.save(); err != nil {
+		return err
+	}
+	if err := s.seed(ctx); err != nil || first == model {
+		return err
+	}
+	return s.setUp(ctx, kept, mcpURL, model)
 }
 
 // run keeps a role going until Close.

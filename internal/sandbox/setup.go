@@ -29,9 +29,6 @@ type resource struct {
 // setUp makes the calls with which any business starts. Each run repeats them,
 // because ports change and the model may.
 func (s *Sandbox) setUp(ctx context.Context, kept *state, mcpURL string, model Model) error {
-	if err := s.signIn(ctx, kept); err != nil {
-		return err
-	}
 	provider, err := s.api.put(ctx, "/model-providers", object{"name": "Demo", "base_url": model.BaseURL, "api_key": model.APIKey}, nil)
 	if err != nil {
 		return err
@@ -50,22 +47,23 @@ func (s *Sandbox) setUp(ctx context.Context, kept *state, mcpURL string, model M
 		tools = append(tools, object{"server_id": server.ID, "name": tool.Name})
 	}
 	agent, err := s.api.put(ctx, "/agents",
-		object{"name": "Atendente", "provider_id": provider.ID, "model": model.Name, "tools": tools},
+		object{"name": "Assistente Ipê", "provider_id": provider.ID, "model": model.Name, "tools": tools},
 		object{"instructions": shop.Instructions, "burst_window_ms": 0})
 	if err != nil {
 		return err
 	}
-	return s.connect(ctx, kept, agent.ID)
+	s.agentID = agent.ID
+	return s.connect(ctx, kept)
 }
 
-// connect gives the agent a number, and the number its customer.
-func (s *Sandbox) connect(ctx context.Context, kept *state, agentID string) error {
+// connect gives the agent a number.
+func (s *Sandbox) connect(ctx context.Context, kept *state) error {
 	number := whatsapptest.Number{
 		ID: kept.NumberID, WABAID: "200000000000001", Token: kept.AccessToken, AppSecret: kept.AppSecret,
 		DisplayNumber: "+55 41 90000-0100", VerifiedName: shop.Name,
 	}
 	s.graph.SetNumber(number)
-	channel, err := s.api.put(ctx, "/channels", object{"name": "WhatsApp", "agent_id": agentID}, object{
+	channel, err := s.api.put(ctx, "/channels", object{"name": "WhatsApp", "agent_id": s.agentID}, object{
 		"phone_number_id": number.ID, "waba_id": number.WABAID,
 		"access_token": number.Token, "app_secret": number.AppSecret, "verify_token": rand.Text(),
 	})
@@ -74,19 +72,21 @@ func (s *Sandbox) connect(ctx context.Context, kept *state, agentID string) erro
 	}
 	number.WebhookURL = channel.WebhookURL
 	s.graph.SetNumber(number)
-	s.chat = whatsapptest.Chat{Number: number, Customer: whatsapptest.Customer{Phone: "5541900000042", Name: "Ana"}}
+	s.number, s.channelID = number, channel.ID
 	return nil
 }
 
 // signIn keeps the last run's tenant if its key still works, and otherwise starts afresh.
 func (s *Sandbox) signIn(ctx context.Context, kept *state) error {
-	operator := client{s.URL, kept.OperatorToken}
-	tenants, err := list[resource](ctx, operator, "/tenants")
+	s.operator = client{origin: s.URL, key: kept.OperatorToken}
+	tenants, err := list[resource](ctx, s.operator, "/tenants")
 	if err != nil {
 		return err
 	}
-	s.api = client{s.URL, kept.APIKey}
-	err = s.api.call(ctx, http.MethodGet, "/tenant", nil, nil)
+	s.api = client{origin: s.URL, key: kept.APIKey}
+	var tenant resource
+	defer func() { s.tenantID = tenant.ID }()
+	err = s.api.call(ctx, http.MethodGet, "/tenant", nil, &tenant)
 	if refused, ok := errors.AsType[*refusal](err); !ok || refused.Status != http.StatusUnauthorized {
 		return err
 	}
@@ -94,11 +94,10 @@ func (s *Sandbox) signIn(ctx context.Context, kept *state) error {
 	if i := slices.IndexFunc(tenants, func(t resource) bool { return t.Name != tenantName }); i >= 0 {
 		return fmt.Errorf("the database has the tenant %q, and the demo needs one of its own; unset DATABASE_URL or name an empty database", tenants[i].Name)
 	}
-	var tenant resource
-	if err := operator.call(ctx, http.MethodPost, "/tenants", object{"name": tenantName}, &tenant); err != nil {
+	if err := s.operator.call(ctx, http.MethodPost, "/tenants", object{"name": tenantName}, &tenant); err != nil {
 		return err
 	}
-	kept.APIKey, s.api.key = tenant.APIKey, tenant.APIKey
+	kept.APIKey, s.api.key, kept.Seeded = tenant.APIKey, tenant.APIKey, false
 	// A demo tenant whose key was lost keeps its number, so each has another.
 	kept.NumberID = strconv.FormatInt(time.Now().UnixMicro(), 10)
 	return kept.save()

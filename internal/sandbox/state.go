@@ -23,6 +23,8 @@ type state struct {
 	ShopToken   string `json:"shop_token"`
 	AccessToken string `json:"access_token"`
 	AppSecret   string `json:"app_secret"`
+	// Seeded is true once the tenant has been given its sample inbox.
+	Seeded bool `json:"seeded"`
 
 	path string
 }

@@ -39,6 +39,7 @@ var (
 	dayAndMonth = words(`\d\d?/\d\d?`)
 
 	wantsPerson = words(`atendente|humano|pessoa|gerente|human|person|attendant|someone|manager`)
+	complains   = words(`defeito|quebr\w+|trincad[oa]|garantia|troca|trocar|broken|faulty|warranty|refund`)
 	wantsBoleto = words(`(?:segunda|2a?) ?via|boletos?|fatura|invoice|bill|(?:second|2nd) copy|duplicate|slip|pdf`)
 	wantsToPay  = words(`pagar|pagamento|pix|cobranca|acertar|quitar|como (?:eu )?pago|pay|payment|checkout|charge`)
 	wantsSlots  = words(`horarios?|agenda\w*|marcar|reservar|vagas?|revisao|disponi\w+|slots?|appointments?|book\w*|schedule|availab\w+|openings?`)
@@ -97,6 +98,8 @@ func decide(s situation) move {
 	number := orderNumber.FindString(said)
 	day, namesDay := dayOf(said, s.today)
 	switch {
+	case complains.MatchString(said):
+		return call("hand_over", "reason", "Troca ou garantia", "summary", "O cliente escreveu: “"+s.said+"” Trocas e garantias dependem da equipe.")
 	case wantsPerson.MatchString(said):
 		return call("chamar_atendente")
 	case wantsBoleto.MatchString(said):
@@ -151,6 +154,12 @@ func periodOf(said string) string {
 func explain(result string) string {
 	if message := gjson.Get(result, "message"); message.Exists() {
 		return message.String()
+	}
+	switch {
+	case strings.HasPrefix(result, "The staff get the conversation"):
+		return "Sinto muito por isso! Já passei o seu caso para a equipe, que continua com você por aqui."
+	case !gjson.Valid(result) && strings.Contains(result, "checking"):
+		return "Vou confirmar com a equipe e já te respondo."
 	}
 	order := gjson.Get(result, "data")
 	if !order.Get("situacao").Exists() {

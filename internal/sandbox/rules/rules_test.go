@@ -37,6 +37,14 @@ func TestPicksTheTool(t *testing.T) {
 	}
 }
 
+func TestHandsOverAComplaintWithItsWords(t *testing.T) {
+	t.Parallel()
+	next := decide(situation{said: "O farol do pedido 1041 veio com defeito", today: wednesday})
+	if next.tool != "hand_over" || !strings.Contains(next.arguments["summary"], "O farol") {
+		t.Errorf("got %+v", next)
+	}
+}
+
 func TestSaysWhatItIs(t *testing.T) {
 	t.Parallel()
 	for said, want := range map[string]string{"oi": "regras", "": "regras", "Who are you?": "rule-based"} {

@@ -23,7 +23,24 @@ type order struct {
 	items                    []elements.Item
 }
 
+// orders before 1041 belong to the sample inbox.
 var orders = map[string]order{
+	"1035": {
+		number: "1035", status: "está separado", delivery: "Sai assim que o pagamento entrar.",
+		items: []elements.Item{{Name: "Pneu 29 x 2.25", Amount: 159_90, Quantity: 2}},
+	},
+	"1036": {
+		number: "1036", status: "está separado", delivery: "Sai assim que o pagamento entrar.",
+		items: []elements.Item{{Name: "Cadeirinha infantil", Amount: 429_00, Quantity: 1}},
+	},
+	"1037": {
+		number: "1037", status: "está pronto", delivery: "Pode ser retirado na loja até as 18h.",
+		items: []elements.Item{{Name: "Cadeado U-lock", Amount: 119_90, Quantity: 1}},
+	},
+	"1038": {
+		number: "1038", status: "está a caminho", delivery: "Chega amanhã até o meio-dia.", paid: true,
+		items: []elements.Item{{Name: "Selim de gel", Amount: 139_00, Quantity: 1}},
+	},
 	"1041": {
 		number: "1041", status: "foi entregue", delivery: "Foi recebido na portaria, na semana passada.", paid: true,
 		items: []elements.Item{{Name: "Capacete urbano", Amount: 189_90, Quantity: 1}},

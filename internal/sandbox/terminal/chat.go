@@ -16,9 +16,6 @@ import (
 	"github.com/prosahq/prosa/internal/sandbox"
 )
 
-// maxMessageChars is WhatsApp's limit.
-const maxMessageChars = 4096
-
 type chat struct {
 	*screen
 	sandbox *sandbox.Sandbox
@@ -60,8 +57,8 @@ func (c *chat) converse(ctx context.Context, in io.Reader) error {
 		switch length := utf8.RuneCountInString(line); {
 		case length == 0:
 			continue
-		case length > maxMessageChars:
-			c.notice(fmt.Sprintf("Not sent: %d characters, and WhatsApp's limit is %d.", length, maxMessageChars))
+		case length > sandbox.MaxMessageChars:
+			c.notice(fmt.Sprintf("Not sent: %d characters, and WhatsApp's limit is %d.", length, sandbox.MaxMessageChars))
 			continue
 		case line == "/quit", line == "quit", line == "exit":
 			return nil
@@ -118,7 +115,7 @@ func (c *chat) show(answer sandbox.Answer) {
 			why += " asked for one"
 		}
 		c.notice(fmt.Sprintf("The conversation is waiting for a person (%s): %s", conversation.Reason, why))
-		c.notice("Nobody attends in this demo, so your next message hands it back to the agent.")
+		c.notice("Answer it in the panel. Your next message here hands it back to the agent.")
 	}
 }
 

@@ -24,9 +24,14 @@ func (c *chat) welcome(options sandbox.Options) {
 	if options.Model.APIKey == "" {
 		model = "a rule-based stand-in; set OPENAI_API_KEY for a real one"
 	}
-	for _, row := range [][2]string{{"Model", model}, {"API docs", c.sandbox.URL + "/docs"}, {"API key", c.sandbox.APIKey}, {"Data, log", options.Dir}} {
+	for _, row := range [][2]string{
+		{"Panel", c.sandbox.PanelURL}, {"Phone", c.sandbox.PhoneURL}, {"Model", model},
+		{"API docs", c.sandbox.URL + "/docs"}, {"API key", c.sandbox.APIKey}, {"Data, log", options.Dir},
+	} {
 		c.line(span{faint, fmt.Sprintf("  %-11s", row[0])}, span{normal, row[1]})
 	}
+	c.line()
+	c.paragraph(span{}, span{normal, "Panel signs you in as the shop's owner. Phone lets you be a customer in the browser, and opens the panel again."})
 	c.line()
 	c.line(span{normal, "Try these, in Portuguese or English. Ctrl-C leaves."})
 	for _, suggestion := range suggestions {
