@@ -254,3 +254,17 @@ func TestTwoBotsDoNotLoop(t *testing.T) {
 	app.Customer.Asks("It is me now, a person.")
 	app.Customer.WantStatus("bot", "")
 }
+
+func TestPhoneIsLearntFromTheAnswerToASend(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	addTemplates(app)
+	app.Customer.Phone = "553188887777"
+	app.WhatsApp.Graph.Next(whatsapptest.Outcome{Phone: app.Customer.Phone})
+	app.Post("/messages", templateTo("+55 31 98888-7777", "offer"))
+	app.Drain()
+	app.Post("/messages", templateTo("+55 31 98888-7777", "offer"))
+	app.Drain()
+	wantEqual(t, "recipient", app.WhatsApp.Want(1)[0].To, app.Customer.Phone)
+	wantJSON(t, app.Customer.Messages(), "#", "2")
+}

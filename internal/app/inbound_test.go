@@ -171,3 +171,40 @@ func TestOneCustomerHasAConversationWithEachNumberOfAnApp(t *testing.T) {
 	wantJSON(t, app.Customer.Messages(), "[#,1.element.text]", `[2,"Re: bread"]`)
 	wantJSON(t, sibling.Customer.Messages(), "[#,1.element.text]", `[2,"Re: shoes"]`)
 }
+
+func TestEditAndDeletionThatComeFirstWaitForTheirMessage(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	customer := app.Customer
+	edit := func(m object, text string) object {
+		return customer.Message("edit", object{"original_message_id": m["id"], "message": object{"type": "text", "text": object{"body": text}}})
+	}
+	typo, regret, beside := customer.Text("order 1024"), customer.Text("my password"), customer.Text("tody")
+	customer.Sends(edit(typo, "order 1042"), customer.Message("revoke", object{"original_message_id": regret["id"]}))
+	customer.Sends(edit(regret, "my other password"))
+	for range 2 {
+		customer.Sends(typo, regret, edit(beside, "today"), beside)
+		app.Drain()
+	}
+	wantEqual(t, "what the model read", app.Model.Want(1)[0].Texts(models.User), []string{"order 1042", "today"})
+	wantNotIn(t, customer.Messages().Raw, "password")
+	wantEqual(t, "amendments still kept", app.Count("receipts WHERE early IS NOT NULL"), 0)
+}
+
+func TestRecycledPhoneIsANewContactAndLeavesTheOldOne(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	former, holder := app.Customer, app.NewCustomer()
+	former.UserID = "BR.701"
+	holder.Phone, holder.UserID = former.Phone, "BR.702"
+	former.Asks("my address")
+	old := former.Conversation().Get("id").Str
+	holder.Asks("hello")
+	wantEqual(t, "the new holder's history", app.Model.Want(2)[1].Texts(models.User), []string{"hello"})
+
+	app.Post("/messages", object{"conversation_id": old, "text": "your order"})
+	app.Drain()
+	wantEqual(t, "recipient", app.WhatsApp.Want(3)[2].To, former.UserID)
+	wantEqual(t, "by phone", app.Post("/messages", textTo(holder, "hi")).Get("conversation_id").Str, holder.Conversation().Get("id").Str)
+	wantJSON(t, app.Get("/conversations/"+old), "contact.phone", `""`)
+}

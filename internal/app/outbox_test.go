@@ -178,3 +178,16 @@ func TestMessageParkedOnAnExpiredTokenGoesOnceItIsReplaced(t *testing.T) {
 	app.Drain()
 	app.WhatsApp.WantSent("Re: hello")
 }
+
+func TestRefusalsDoNotCountAsUnconfirmedSends(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.WhatsApp.Next(apptest.Fate{Code: 131057}, apptest.Fate{Code: 131057}, apptest.Fate{HangUp: true})
+	app.Customer.Says("hello")
+	for range 3 {
+		app.Elapse(2 * time.Minute)
+	}
+	app.Drain()
+	app.WhatsApp.Want(4)
+	app.Customer.WantStatus("bot", "")
+}

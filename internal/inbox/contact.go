@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"errors"
 	"hash/fnv"
 	"time"
 
@@ -86,6 +87,11 @@ func (s *Store) withCustomer(ctx context.Context, route Route, customer whatsapp
 // the conversation if need be, and fills in what is newly known of the contact.
 func (s *Store) Identify(ctx context.Context, route Route, customer whatsapp.Customer) (Ref, error) {
 	ref, err := s.identify(ctx, route, customer)
+	if errors.Is(err, errRecycled) {
+		if err = s.releasePhone(ctx, ref, customer); err == nil {
+			ref, err = s.identify(ctx, route, customer)
+		}
+	}
 	// One customer, known by different identities, may have taken two locks.
 	if db.Violates(err, "one_contact_per_identity") || db.Violates(err, "one_conversation_per_channel") {
 		ref, err = s.identify(ctx, route, customer)
@@ -93,8 +99,11 @@ func (s *Store) Identify(ctx context.Context, route Route, customer whatsapp.Cus
 	return ref, err
 }
 
+// errRecycled comes with the conversation of someone else who had the customer's phone.
+var errRecycled = errors.New("the phone has a new holder")
+
 const sqlFindIdentity db.Bulk = `
-SELECT s.n, i.contact_id, c.id
+SELECT s.n, i.contact_id, c.id, coalesce(c.user_id, '')
 FROM unnest($1::uuid[], $2::text[], $3::uuid[]) WITH ORDINALITY AS s (tenant_id, identity, channel_id, n)
 JOIN contact_identities i ON i.tenant_id = s.tenant_id AND i.identity = s.identity
 LEFT JOIN conversations c ON c.contact_id = i.contact_id AND c.channel_id = s.channel_id`
@@ -118,6 +127,7 @@ func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Cus
 	type match struct {
 		contact      id.Contact
 		conversation id.Conversation
+		userID       string
 	}
 	keys := identities(customer)
 	matches := make([]match, len(keys))
@@ -132,13 +142,17 @@ func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Cus
 			clear(matches)
 			for i, key := range keys {
 				q.Ask(sqlFindIdentity, func(row pgx.Rows) error {
-					return row.Scan(nil, &matches[i].contact, &matches[i].conversation)
+					return row.Scan(nil, &matches[i].contact, &matches[i].conversation, &matches[i].userID)
 				}, tenant, key, channel)
 			}
 		},
 		Write: func(q *db.Queue) error {
 			if best = matches[0]; best.contact.IsZero() {
 				best = matches[len(matches)-1]
+				// Only this channel's id can tell: another business portfolio has another for the same person.
+				if customer.UserID != "" && best.userID != "" && best.userID != customer.UserID {
+					return errRecycled
+				}
 			}
 			if best.contact.IsZero() {
 				best.contact = id.New[id.Contact]()
@@ -172,4 +186,29 @@ func (c *Change) changeNumber(change *whatsapp.NumberChange) {
 INSERT INTO contact_identities (tenant_id, identity, contact_id) SELECT $1, unnest($3::text[]), $2
 ON CONFLICT (tenant_id, identity) DO UPDATE SET contact_id = excluded.contact_id`, c.Tenant, c.Contact, keys)
 	c.Exec(`UPDATE contacts SET phone = $3 WHERE tenant_id = $1 AND id = $2`, c.Tenant, c.Contact, c.Phone)
+}
+
+// LearnPhone takes WhatsApp's own form of a phone that the tenant gave. Once the
+// customer has written, the form that they wrote from stands.
+func (c *Change) LearnPhone(phone string) {
+	if !c.WindowUntil.IsZero() || phone == c.Phone || whatsapp.CanonicalPhone(phone) == "" {
+		return
+	}
+	c.Exec(`UPDATE contacts SET phone = $4 WHERE tenant_id = $1 AND id = $2 AND phone = $3`, c.Tenant, c.Contact, c.Phone, phone)
+	c.Exec(`INSERT INTO contact_identities (tenant_id, identity, contact_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		c.Tenant, whatsapp.CanonicalPhone(phone), c.Contact)
+	c.Phone = phone
+}
+
+// releasePhone takes a phone from the contact who had it under another user id, so that its
+// new holder neither inherits their history nor gets their messages.
+func (s *Store) releasePhone(ctx context.Context, former Ref, holder whatsapp.Customer) error {
+	return s.Share(ctx, former, func(c *Change) error {
+		if c.UserID != holder.UserID {
+			c.Exec(`DELETE FROM contact_identities WHERE tenant_id = $1 AND contact_id = $2 AND identity = $3`, c.Tenant, c.Contact, whatsapp.CanonicalPhone(holder.Phone))
+			c.Exec(`UPDATE contacts SET phone = '' WHERE tenant_id = $1 AND id = $2 AND phone = ANY ($3)`, c.Tenant, c.Contact, whatsapp.PhoneForms(holder.Phone))
+			c.Exec(`UPDATE conversations SET phone = '' WHERE tenant_id = $1 AND contact_id = $2 AND phone = ANY ($3)`, c.Tenant, c.Contact, whatsapp.PhoneForms(holder.Phone))
+		}
+		return nil
+	})
 }

@@ -83,6 +83,8 @@ type Message struct {
 	Seen int `json:"-"`
 	// Follows means that it must arrive after the message before it.
 	Follows bool `json:"-"`
+	// Repeats counts the times that it was sent again for want of a confirmation.
+	Repeats int `json:"-"`
 	Delivery
 	Reaction  string    `json:"reaction,omitzero"`
 	Edited    bool      `json:"edited,omitzero"`
@@ -202,7 +204,7 @@ func ReadMessages(q *db.Queue, ref Ref, first, last int, into *[]*Message) {
 
 // messageColumns follow one column that scanMessage skips.
 const messageColumns = `m.id, m.seq, m.part, m.author, m.sender, m.content, m.element, m.quote, m.turn_id, m.tool, m.seen_seq, m.follows,
-       m.state, m.wamid, m.attempts, m.retry_at, m.error_code, m.error, m.pricing, m.reaction, m.edited, m.created_at`
+       m.state, m.wamid, m.attempts, m.retry_at, m.error_code, m.error, m.pricing, m.reaction, m.edited, m.repeats, m.created_at`
 
 func scanMessage(row pgx.CollectableRow) (*Message, error) { return scanMessageAfter(nil, row) }
 
@@ -210,7 +212,7 @@ func scanMessageAfter(first any, row pgx.CollectableRow) (*Message, error) {
 	m := new(Message)
 	err := row.Scan(first, &m.ID, &m.Seq, &m.Part, (*string)(&m.Author), &m.Sender, db.JSON{Value: &m.Content}, db.JSON{Value: &m.Element},
 		&m.Quote, &m.Turn, &m.Tool, &m.Seen, &m.Follows,
-		(*string)(&m.State), &m.Wamid, &m.Attempts, db.Time(&m.RetryAt), &m.ErrorCode, &m.Error, &m.Pricing, &m.Reaction, &m.Edited, &m.CreatedAt)
+		(*string)(&m.State), &m.Wamid, &m.Attempts, db.Time(&m.RetryAt), &m.ErrorCode, &m.Error, &m.Pricing, &m.Reaction, &m.Edited, &m.Repeats, &m.CreatedAt)
 	m.saved = m.Delivery
 	return m, err
 }

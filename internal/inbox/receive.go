@@ -3,9 +3,8 @@ package inbox
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
@@ -17,17 +16,9 @@ const (
 	window = 24 * time.Hour
 	// maxQuote is how much of a quoted message is kept beside the one that quotes it.
 	maxQuote = 500
+	// perStep bounds what one conversation's flood adds to a commit that others wait for.
+	perStep = 50
 )
-
-const sqlFindReceipt db.Bulk = `
-SELECT s.n, r.placeholder
-FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS s (channel_id, wamid, n)
-JOIN receipts r ON r.channel_id = s.channel_id AND r.wamid = s.wamid`
-
-const sqlInsertReceipt db.Bulk = `
-INSERT INTO receipts (channel_id, wamid, tenant_id, placeholder) SELECT * FROM unnest($1::uuid[], $2::text[], $3::uuid[], $4::bool[])`
-
-const sqlFillReceipt = `UPDATE receipts SET placeholder = false WHERE channel_id = $1 AND wamid = $2`
 
 // sqlByWamid looks among the newest messages only, which spares every send an index entry.
 const sqlByWamid db.Bulk = `
@@ -39,16 +30,20 @@ LATERAL (SELECT * FROM (SELECT * FROM messages WHERE conversation_id = s.id AND 
 // Receive stores one customer's messages, and wakes the agent if they are its to
 // answer. Those that were stored before change nothing.
 func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
-	wasPlaceholder := map[string]bool{} // has every message that was stored before
+	for some := range slices.Chunk(messages, perStep) {
+		if err := s.receive(ctx, route, some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Message) error {
+	seen := receipts{}
 	read := func(c *Change) {
-		clear(wasPlaceholder)
+		clear(seen)
 		for _, m := range messages {
-			c.Ask(sqlFindReceipt, func(row pgx.Rows) error {
-				var placeholder bool
-				err := row.Scan(nil, &placeholder)
-				wasPlaceholder[m.ID] = placeholder
-				return err
-			}, route.Channel, m.ID)
+			seen.read(c, route.Channel, m.ID)
 			if m.Echo {
 				Outbox(c)
 			}
@@ -59,18 +54,21 @@ func (s *Store) Receive(ctx context.Context, route Route, messages []whatsapp.Me
 	}
 	return s.WithCustomer(ctx, route, messages[0].Customer, func(c *Change) error {
 		asked := c.AskedSeq
+		var amendments []whatsapp.Message // go last, since they may share their second with their message
 		for _, m := range messages {
-			placeholder := m.Content.Kind == whatsapp.KindUnsupported
-			switch was, stored := wasPlaceholder[m.ID]; {
-			case !stored:
-				c.Add(sqlInsertReceipt, route.Channel, m.ID, c.Tenant, placeholder)
-			case was && !placeholder:
-				c.Exec(sqlFillReceipt, route.Channel, m.ID)
+			fresh, early := seen.take(c, route.Channel, m)
+			switch {
+			case !fresh:
+			case m.Content.TargetID != "":
+				amendments = append(amendments, m)
 			default:
-				continue
+				if c.receive(m, route.Agent); early != nil {
+					c.amend(whatsapp.Message{Echo: m.Echo, Content: *early})
+				}
 			}
-			wasPlaceholder[m.ID] = placeholder
-			c.receive(m, route.Agent)
+		}
+		for _, m := range amendments {
+			c.amend(m)
 		}
 		if route.CopilotAhead && c.AskedSeq > asked && c.Status != Bot {
 			c.Job(AheadJob{c.Tenant, c.ID, c.AskedSeq})
@@ -85,7 +83,6 @@ func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 		return
 	}
 	if !m.Content.WantsAnswer() {
-		c.amend(m)
 		return
 	}
 	message := &Message{Author: ByCustomer, Content: &m.Content, Delivery: Delivery{State: Received, Wamid: m.ID}}
@@ -138,6 +135,7 @@ func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 func (c *Change) amend(m whatsapp.Message) {
 	target := c.byWamid(m.Content.TargetID)
 	if target == nil {
+		c.keepForLater(m.Content)
 		return
 	}
 	own := target.Content != nil && (target.Author == ByOwner) == m.Echo

@@ -69,6 +69,9 @@ func Claim(c *inbox.Change) (send *Send, wait time.Time) {
 					parkBehindHold(c)
 					return nil, c.HeldUntil
 				}
+				if m.State == inbox.Unconfirmed {
+					c.Exec(`UPDATE messages SET repeats = repeats + 1 WHERE id = $1`, m.ID)
+				}
 				m.Delivery = inbox.Delivery{State: inbox.Unconfirmed, Attempts: m.Attempts + 1, Wamid: m.Wamid}
 				return newSend(c, m), time.Time{}
 			}
@@ -108,7 +111,7 @@ func mayGo(c *inbox.Change, m *inbox.Message) bool {
 		if !m.Follows && m.Seen == c.AnsweredSeq { // so that handing back answers again
 			c.AnsweredSeq, c.UnansweredSince = min(c.AskedSeq, m.Seen)-1, c.AskedAt
 		}
-	case m.State == inbox.Unconfirmed && m.Attempts >= maxUnconfirmed:
+	case m.State == inbox.Unconfirmed && m.Repeats+1 >= maxUnconfirmed:
 		fail(c, m, inbox.ReasonUndeliverable, "Meta never confirmed this message. The customer may have it.")
 	case !c.WindowOpen() && m.Element.Type != elements.TypeTemplate:
 		fail(c, m, inbox.ReasonWindowClosed, "The customer last wrote more than 24 hours ago, so only a template can reach them.")

@@ -29,8 +29,9 @@ type Send struct {
 	outgoing  whatsapp.Outgoing
 	claimedAt time.Time
 
-	wamid   string
-	refusal *whatsapp.Error
+	// wamid and phone are WhatsApp's ids for the message and for its recipient.
+	wamid, phone string
+	refusal      *whatsapp.Error
 }
 
 func newSend(c *inbox.Change, m *inbox.Message) *Send {
@@ -84,7 +85,7 @@ func (d *Sender) Do(ctx context.Context, s *Send, number whatsapp.Number) {
 	} else {
 		sent, err = d.Graph.Send(ctx, number, out)
 	}
-	if s.wamid = sent.MessageID; err != nil && !errors.As(err, &s.refusal) {
+	if s.wamid, s.phone = sent.MessageID, sent.Phone; err != nil && !errors.As(err, &s.refusal) {
 		s.refusal = &whatsapp.Error{Action: whatsapp.Unknown, Message: err.Error()}
 	}
 }
@@ -96,6 +97,9 @@ func (s *Send) Abort(why string) {
 
 // Settle records what became of a send, unless a status webhook got there first.
 func Settle(c *inbox.Change, s *Send) {
+	if s.outgoing.To.Phone == c.Phone {
+		c.LearnPhone(s.phone)
+	}
 	m := c.Message(s.message)
 	switch {
 	case m == nil || m.State != inbox.Unconfirmed || m.Attempts != s.attempt:

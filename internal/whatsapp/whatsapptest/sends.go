@@ -47,6 +47,8 @@ type Outcome struct {
 	Accept bool
 	// FailWith accepts it, and then posts a "failed" status with this code.
 	FailWith int
+	// Phone, unless empty, is the wa_id in the answer, in place of the phone addressed.
+	Phone string
 }
 
 // Next scripts the outcomes of the next sends, one each, ahead of [Server.Script].
@@ -109,7 +111,7 @@ func (s *Server) serveMessage(c call) {
 		Body:         json.RawMessage(c.body.Raw),
 	}
 	outcome := s.outcome(send)
-	if outcome.Accept || outcome == (Outcome{FailWith: outcome.FailWith}) {
+	if outcome.Accept || outcome == (Outcome{FailWith: outcome.FailWith, Phone: outcome.Phone}) {
 		s.accept(c.number, send, outcome.FailWith)
 	}
 	switch {
@@ -126,7 +128,9 @@ func (s *Server) serveMessage(c call) {
 	case outcome.HTTPStatus != 0:
 		http.Error(c.w, http.StatusText(outcome.HTTPStatus), outcome.HTTPStatus)
 	default:
-		contact := recipient(send).ids("wa_id", "user_id")
+		to := recipient(send)
+		to.Phone = cmp.Or(outcome.Phone, to.Phone)
+		contact := to.ids("wa_id", "user_id")
 		contact["input"] = send.To
 		c.answer(object{"messaging_product": "whatsapp", "contacts": []object{contact}, "messages": []object{{"id": send.ID}}})
 	}
