@@ -3,7 +3,9 @@ package app_test
 import (
 	"bytes"
 	"io"
+	"math"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -207,4 +209,58 @@ func TestMessageDeletedBeforeTheTurnGetsNoAnswer(t *testing.T) {
 	app.Drain()
 	app.WhatsApp.WantSent()
 	app.Customer.WantStatus("bot", "")
+}
+
+func TestItemsThatCannotBeStoredAsGivenFailNoWebhook(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	nobody := app.NewCustomer()
+	nobody.Phone = "unknown"
+	nobody.Says("hello")
+	app.Deliver(app.Webhook(app.Change(object{"user_preferences": []object{{"wa_id": "unknown", "category": "marketing_messages", "value": "stop"}}})))
+	wantEqual(t, "kept as malformed", app.Count("malformed_items"), 2)
+
+	app.WhatsApp.Always(apptest.Fate{})
+	app.Customer.Asks("hello")
+	app.WhatsApp.Want(1)[0].Fail(math.MaxInt)
+	app.Customer.WantStatus("waiting", "undeliverable")
+}
+
+func TestFloodInOneWebhookIsStoredInOrder(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Channel(object{"agent_id": nil}))
+	var flood []any
+	for i := range 120 {
+		flood = append(flood, app.Customer.Text(strconv.Itoa(i+1)))
+	}
+	app.Customer.Sends(flood...)
+	app.Customer.Sends(flood...)
+	wantEqual(t, "messages", app.Count("messages"), 120)
+	wantEqual(t, "in their places", app.Count("messages WHERE content->>'text' = seq::text"), 120)
+}
+
+func TestChannelWhoseSecretsWillNotOpenHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	other := app.NewTenant(apptest.Channel(object{"app_secret": app.AppSecret}))
+	app.Exec(`UPDATE channels SET secrets = 'damaged' WHERE id = $1`, app.ChannelID)
+	wantIn(t, app.Get("/channels").Get("items.0.warnings.0").Str, "cannot be read")
+
+	app.Deliver(app.Webhook(other.Customer.Change(other.Customer.Text("alone"))))
+	app.Drain()
+	both := app.Webhook(app.Customer.Change(app.Customer.Text("held")), other.Customer.Change(other.Customer.Text("beside")))
+	for _, secret := range []string{app.AppSecret, ""} {
+		status, _ := app.TryDeliver(both, secret)
+		wantEqual(t, "status", status, 503)
+	}
+	app.Drain()
+	app.WhatsApp.WantSent("Re: alone", "Re: beside")
+
+	path := "/channels/" + app.ChannelID
+	wantRefused(t, app.Client, "PATCH", path, object{"app_secret": app.AppSecret}, 409, "together")
+	mended := app.Patch(path, object{"access_token": "the-access-token", "app_secret": app.AppSecret, "verify_token": "again"})
+	wantNotIn(t, mended.Raw, "cannot be read")
+	app.Deliver(both)
+	app.Drain()
+	app.WhatsApp.WantSent("Re: alone", "Re: beside", "Re: held")
 }

@@ -86,6 +86,8 @@ type record struct {
 	tenant       id.Tenant
 	revision     int64
 	disconnected bool
+	// sealed, unless nil, is why the credentials are empty.
+	sealed error
 }
 
 type credentials struct {
@@ -119,6 +121,9 @@ func (r *record) apply(patch Patch) error {
 		if *field.into = strings.TrimSpace(*field.given); *field.into == "" || strings.ContainsFunc(*field.into, unicode.IsControl) {
 			return fault.Invalid(field.name, "must be one line of text")
 		}
+	}
+	if r.sealed != nil && (r.AccessToken == "" || r.AppSecret == "" || r.VerifyToken == "") {
+		return fault.Conflict("%s", sealedAdvice)
 	}
 	if patch.AgentID.IsSpecified() {
 		r.AgentID, _ = patch.AgentID.Get() // zero for null

@@ -83,8 +83,10 @@ func (s *Store) update(ctx context.Context, tenant id.Tenant, channel id.Channel
 	if err == nil {
 		err = asked.apply(patch)
 	}
-	if err == nil && ask {
-		err = s.confirm(ctx, asked)
+	if err == nil {
+		if asked.Warnings = nil; ask {
+			err = s.confirm(ctx, asked)
+		}
 	}
 	if err != nil {
 		return Channel{}, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -17,6 +18,11 @@ import (
 )
 
 var errNotFound = fault.NotFound("channel")
+
+// ErrSealed means that a channel's secrets will not open. A route that gives it gives the other channels too.
+var ErrSealed = errors.New("a channel's secrets will not open")
+
+const sealedAdvice = "The channel's secrets cannot be read. Restore the PROSA_SECRET_KEY that sealed them, or give access_token, app_secret and verify_token again, together."
 
 // Store reads and changes channels.
 type Store struct {
@@ -78,7 +84,7 @@ func (s *Store) Live(ctx context.Context, tenant id.Tenant, channel id.Channel) 
 	if err != nil {
 		return nil, err
 	}
-	return r.live(), nil
+	return r.live(), r.sealed
 }
 
 // Route finds a connected channel of any tenant.
@@ -102,10 +108,14 @@ func (s *Store) RouteAccount(ctx context.Context, wabaID string) ([]*Live, error
 
 func (s *Store) route(ctx context.Context, where string, value any) ([]*Live, error) {
 	rows, _ := s.db.AcrossTenants().Query(ctx, sqlSelect+`WHERE c.disconnected_at IS NULL AND `+where, value)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Live, error) {
-		r, err := s.scan(row)
-		return r.live(), err
-	})
+	records, err := pgx.CollectRows(rows, s.scan)
+	var found []*Live
+	for _, r := range records {
+		if err = cmp.Or(err, r.sealed); r.sealed == nil {
+			found = append(found, r.live())
+		}
+	}
+	return found, err
 }
 
 func (s *Store) connected(ctx context.Context, tenant id.Tenant, channel id.Channel) (*record, error) {
@@ -139,7 +149,8 @@ func (s *Store) scan(row pgx.CollectableRow) (*record, error) {
 	}
 	opened, err := s.box.Open(sealed, r.sealedAs())
 	if err != nil {
-		return r, err
+		r.sealed, r.Warnings = fmt.Errorf("%w (%s): %w", ErrSealed, r.ID, err), []string{sealedAdvice}
+		return r, nil
 	}
 	return r, json.Unmarshal(opened, &r.credentials)
 }

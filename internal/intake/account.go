@@ -2,9 +2,11 @@ package intake
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/prosahq/prosa/internal/alerts"
+	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/whatsapp"
@@ -15,11 +17,11 @@ var alarming = []string{"ACCOUNT_RESTRICTION", "ACCOUNT_VIOLATION", "ACCOUNT_DEL
 
 // storeAccountNews acts on what is about a whole account, for each of its numbers that the signer has.
 func (h *Handler) storeAccountNews(ctx context.Context, change whatsapp.Change, signer *signer) error {
-	channels, err := h.routes.store.RouteAccount(ctx, change.WABAID)
-	if err != nil {
+	numbers, err := h.routes.store.RouteAccount(ctx, change.WABAID)
+	if err != nil && !errors.Is(err, channels.ErrSealed) {
 		return err
 	}
-	for _, channel := range channels {
+	for _, channel := range numbers {
 		if channel.AppSecret != signer.channel.AppSecret {
 			continue
 		}

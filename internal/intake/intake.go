@@ -89,7 +89,7 @@ func (h *Handler) receive(w http.ResponseWriter, r *http.Request, addressed id.C
 	for try := 0; try < maxTries && errors.Is(err, inbox.ErrStaleRoute); try++ {
 		var signer *signer
 		if signer, err = h.routes.verify(r.Context(), hook, try > 0); err == nil {
-			err = h.store(r.Context(), hook, signer)
+			err = cmp.Or(h.store(r.Context(), hook, signer), signer.sealed)
 		}
 	}
 	switch {

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -31,6 +32,8 @@ type signer struct {
 	channel *channels.Live
 	// numbers are those of the webhook that were. Any other is ignored.
 	numbers map[string]*channels.Live
+	// sealed, unless nil, is why one of the webhook's numbers could not be told. Meta must deliver it again.
+	sealed error
 }
 
 // routes remembers the channel of each number. What it remembers is only ever
@@ -62,9 +65,9 @@ func (r *routes) verify(ctx context.Context, hook *webhook, fresh bool) (*signer
 		}
 	}
 
-	candidates, err := r.store.RouteNumbers(ctx, numbers)
-	if err != nil {
-		return nil, err
+	candidates, sealed := r.store.RouteNumbers(ctx, numbers)
+	if sealed != nil && !errors.Is(sealed, channels.ErrSealed) {
+		return nil, sealed
 	}
 	for _, number := range numbers {
 		r.byNumber.Delete(number)
@@ -72,15 +75,20 @@ func (r *routes) verify(ctx context.Context, hook *webhook, fresh bool) (*signer
 	for _, channel := range candidates {
 		r.byNumber.Store(channel.Number.ID, channel)
 	}
-	if addressed, err := r.store.Route(ctx, hook.addressed); err == nil {
+	refusal := errSignature
+	switch addressed, err := r.store.Route(ctx, hook.addressed); {
+	case err == nil:
 		candidates = slices.Insert(candidates, 0, addressed)
-	} else if !fault.Is(err, fault.KindNotFound) {
+	case errors.Is(err, channels.ErrSealed):
+		refusal = err
+	case !fault.Is(err, fault.KindNotFound):
 		return nil, err
 	}
 	if found := hook.signerAmong(candidates); found != nil {
+		found.sealed = sealed
 		return found, nil
 	}
-	return nil, errSignature
+	return nil, cmp.Or(sealed, refusal)
 }
 
 func (hook *webhook) signerAmong(candidates []*channels.Live) *signer {

@@ -147,7 +147,7 @@ func (f *Fetcher) transcribe(ctx context.Context, t *task, channel *channels.Liv
 	}
 	return f.inbox.Persist(ctx, inbox.Ref{Tenant: t.tenant, ID: message.ConversationID}, func(c *inbox.Change) error {
 		if m := c.Message(t.message); m != nil && m.State != inbox.Deleted && m.Content.Transcript == "" && text != "" {
-			m.Content.Transcript = text
+			m.Content.Transcript = db.Text(text)
 			m.Amend()
 		}
 		return nil

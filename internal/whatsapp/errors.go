@@ -3,6 +3,7 @@ package whatsapp
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func (e *Error) Error() string {
 func graphError(object gjson.Result, httpStatus int) *Error {
 	code := object.Get("code")
 	e := &Error{Action: Permanent, Message: "Meta gave no reason"}
-	if code.Exists() {
+	if code.Exists() && code.Int() >= math.MinInt32 && code.Int() <= math.MaxInt32 { // or it could not be stored
 		e = classify(int(code.Int()), object.Get("error_subcode").Int(), httpStatus)
 		e.Code = int(code.Int())
 	}

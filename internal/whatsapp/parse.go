@@ -122,7 +122,7 @@ func (c *Change) addMessage(item gjson.Result, known directory, echo bool) {
 	switch {
 	case m.ID == "":
 		c.reject(item, "the message has no usable id")
-	case m.Customer == Customer{}:
+	case !m.Customer.named():
 		c.reject(item, "the message names no customer")
 	default:
 		c.Messages = append(c.Messages, m)
@@ -166,7 +166,7 @@ func (c *Change) addPreference(item gjson.Result, known directory) {
 		return
 	}
 	customer, value := known.complete(parseCustomer(item)), field(item, "value")
-	if customer == (Customer{}) || value != "stop" && value != "resume" {
+	if !customer.named() || value != "stop" && value != "resume" {
 		c.reject(item, "the preference names no customer or is neither stop nor resume")
 		return
 	}
@@ -180,6 +180,9 @@ func identifier(object gjson.Result, path string) string {
 	}
 	return ""
 }
+
+// named reports whether there is an id to find the customer by.
+func (c Customer) named() bool { return c.UserID != "" || digits(c.Phone) != "" }
 
 func parseCustomer(object gjson.Result) Customer {
 	return Customer{Phone: identifier(object, "wa_id"), UserID: identifier(object, "user_id")}
