@@ -193,3 +193,22 @@ func TestSilentEndpointHoldsUpNoOtherAndSurvivesAKilledWorker(t *testing.T) {
 	waitDeliveries(app, 60, "state = 'delivered'")
 	wantEqual(t, "requests", []int{len(silent.wait(0)), len(sound.wait(0))}, []int{38, 30})
 }
+
+func TestErasingAConversationErasesItsEvents(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	newReceiver(t, app, app.Tenant, http.StatusOK)
+	app.Exec(`UPDATE audiences SET live_until = now() + interval '5 minutes'`)
+	app.Customer.Asks("a secret")
+	app.NewCustomer().Asks("a cake")
+	logged := func(text string) int {
+		return app.Count(`(SELECT payload FROM webhook_deliveries UNION ALL SELECT data FROM live_events) e WHERE strpos(payload, $1) > 0`, text)
+	}
+	others := logged("a cake")
+	wantEqual(t, "logged at first", logged("a secret") > 0 && others > 0, true)
+
+	app.Delete(app.Customer.Path())
+	app.Until("the text is gone", func() bool { return logged("a secret") == 0 })
+	wantEqual(t, "the other's events", logged("a cake"), others)
+	wantEqual(t, "news of the erasure", app.Count("live_events WHERE type = 'conversation.deleted'"), 1)
+}

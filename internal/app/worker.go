@@ -43,6 +43,9 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Handle(work, conversions.NewStore(a.db, a.channels, a.graph).Announce)
 	jobs.Every[followups.Job](work, followups.Interval, (&followups.Sweeper{DB: a.db, Inbox: a.inbox}).Sweep)
 	jobs.Handle(work, a.copilot.Work)
+	jobs.Handle(work, func(ctx context.Context, job *river.Job[inbox.ErasedJob]) error {
+		return errors.Join(a.webhooks.Erase(ctx, job.Args), a.live.Erase(ctx, job.Args))
+	})
 	jobs.Every[jobs.ExpireApprovals](work, 5*time.Second, a.approvals.Expire)
 	jobs.Handle(work, a.runner.Media.Work)
 	jobs.Every[media.SweepJob](work, media.SweepInterval, a.media.Sweep)
