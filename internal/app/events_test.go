@@ -91,3 +91,21 @@ func TestPromptHasTheAgentSpeakUnlessAPersonHasTheConversation(t *testing.T) {
 		wantNotIn(t, h.Raw, "depot")
 	}
 }
+
+func TestEventsStatusLeavesNoCustomerUnanswered(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.NoWorker())
+	report := func(status string) string {
+		return app.Post("/events", object{"phone": app.Customer.Phone, "atalia": object{"status": status}}).Raw
+	}
+	app.Customer.Says("I paid. When does it come?")
+	wantIn(t, report("resolved"), "yet to answer")
+
+	app.WhatsApp.Next(apptest.Fate{Code: 131026})
+	app.StartWorker()
+	app.Drain()
+	app.Customer.WantStatus("waiting", "undeliverable")
+	report("bot")
+	app.Drain()
+	app.WhatsApp.Want(2)
+}

@@ -55,7 +55,8 @@ func (s *Service) Apply(ctx context.Context, caller Caller, event Event) (Receip
 		if err != nil {
 			return plan{}, err
 		}
-		return plan{ref: to.Ref, needs: []inbox.Need{payment.read}, apply: func(c *inbox.Change, result *done) error {
+		back := new(inbox.HandBack)
+		return plan{ref: to.Ref, needs: []inbox.Need{payment.read, back.Read}, apply: func(c *inbox.Change, result *done) error {
 			conversion := asked.Event
 			if event.Paid {
 				purchase, err := payment.settle(c, caller, result)
@@ -69,7 +70,7 @@ func (s *Service) Apply(ctx context.Context, caller Caller, event Event) (Receip
 			}
 			enqueue(c, caller, asked.Send)
 			c.Tag(asked.AddTags, asked.RemoveTags)
-			steer(c, caller, asked, event.Prompt, !to.channel.Agent.IsZero(), result)
+			steer(c, caller, back, asked, event.Prompt, !to.channel.Agent.IsZero(), result)
 			return nil
 		}}, nil
 	})
@@ -90,15 +91,17 @@ func (e Event) parse(options effects.Options) (effects.Effects, error) {
 }
 
 // steer sets the status and cues the agent, unless a person has the conversation.
-func steer(c *inbox.Change, caller Caller, asked effects.Effects, prompt string, hasAgent bool, result *done) {
+func steer(c *inbox.Change, caller Caller, back *inbox.HandBack, asked effects.Effects, prompt string, hasAgent bool, result *done) {
 	switch status := inbox.Status(asked.Status); {
 	case status == "":
 	case c.Status == inbox.Human && status != inbox.Human:
 		result.Warnings = append(result.Warnings, "The status was not changed, because a person has the conversation.")
+	case status == inbox.Resolved && c.Status == inbox.Bot && c.Unanswered() && c.Work.Turn.ID.IsZero():
+		result.Warnings = append(result.Warnings, "The status was not changed, because the agent has yet to answer the customer.")
+	case status == inbox.Bot:
+		back.Apply(c, asked.StatusName)
 	default:
-		if c.Move(status, asked.StatusName); status == inbox.Bot && c.Unanswered() {
-			c.Wake()
-		}
+		c.Move(status, asked.StatusName)
 	}
 	switch {
 	case prompt == "":
