@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,6 +26,16 @@ var taskSchema = sync.OnceValue(func() *toolschema.Schema {
 func subAgentTool(binding SubAgent, sub *Agent) *Tool {
 	// Its own calls are what may write, and each of those is guarded.
 	return &Tool{remote: binding.Name, description: binding.Description, schema: taskSchema(), readOnly: true, sub: sub}
+}
+
+// enlist adds a sub-agent and its own to the team. Of one that is reached both with and
+// without leave to write, find gives the one without.
+func (a *Agent) enlist(sub *Agent) {
+	for _, member := range append(slices.Collect(maps.Values(sub.team)), sub) {
+		if a.team[member.ID] == nil || member.Variant.ReadOnly {
+			a.team[member.ID] = member
+		}
+	}
 }
 
 // find gives the agent itself or one under it, or nil.

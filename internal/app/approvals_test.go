@@ -269,3 +269,12 @@ func TestQuestionBesideAConfirmationIsAnsweredThoughTheCallIsFinal(t *testing.T)
 	app.Drain()
 	app.WhatsApp.WantSent("<button>", "Your receipt", "Done.")
 }
+
+func TestOldApprovalCannotLoosenAPermission(t *testing.T) {
+	t.Parallel()
+	app, decide := awaitingStaff(t)
+	app.Post(decide, allow)
+	app.Drain()
+	app.Post(decide, object{"decision": "always_allow"})
+	wantNotIn(t, app.Get("/agents/"+app.AgentID).Get("tools").Raw, `"allow"`)
+}

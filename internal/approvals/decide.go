@@ -40,6 +40,8 @@ func (s *Service) Decide(ctx context.Context, tenant id.Tenant, approval id.Appr
 	if err != nil {
 		return a, err
 	}
+	// An old approval is no leave to undo what an admin has set since.
+	always := decision.Decision == "always_allow" && a.State == Pending
 	var back inbox.HandBack
 	err = s.Inbox.Apply(ctx, inbox.Ref{Tenant: tenant, ID: a.ConversationID}, func(c *inbox.Change) error {
 		withPeople := c.Status == inbox.Waiting || c.Status == inbox.Human
@@ -68,7 +70,7 @@ func (s *Service) Decide(ctx context.Context, tenant id.Tenant, approval id.Appr
 		c.Cue(by, cue)
 		return nil
 	}, read(approval, &a), back.Read)
-	if err == nil && decision.Decision == "always_allow" {
+	if err == nil && always {
 		err = s.Agents.AlwaysAllow(ctx, tenant, a.AgentID, a.ServerID, a.Tool)
 	}
 	if err != nil {

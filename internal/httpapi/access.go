@@ -38,9 +38,6 @@ var (
 	// forFullAdmins guards the team, the keys and erasure: of keys, it admits only full ones.
 	forFullAdmins = access{least: accounts.Admin}
 	forOperators  = access{least: anOperator}
-
-	// tenantKey is another name for [forAdmins].
-	tenantKey = forAdmins
 )
 
 // with gives the routes that are registered on its result another level of access:
