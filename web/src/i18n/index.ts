@@ -73,3 +73,9 @@ export function defineText<const P extends Phrases>(phrases: P) {
   const useText = () => useTranslation(namespace).t as unknown as Translate<P>
   return Object.assign(useText, { t: i18next.getFixedT(null, namespace) as unknown as Translate<P> })
 }
+
+/** Words the API's codes, for a set that may grow: one that has no phrase is shown as it is. */
+export function defineCodes(phrases: Phrases) {
+  const t = defineText(phrases).t as (code: string) => string
+  return (code: string) => (Object.hasOwn(phrases, code) ? t(code) : code)
+}

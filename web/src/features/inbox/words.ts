@@ -1,4 +1,4 @@
-import { defineText } from '@/i18n'
+import { defineCodes } from '@/i18n'
 import type { Summary } from './types'
 
 const reasons = {
@@ -45,15 +45,9 @@ const groups = {
   web: ['Busca na web', 'Web search'],
 } as const
 
-/** Words one of the API's codes. One that is newer than the panel is shown as it is. */
-function wording(phrases: Record<string, readonly [string, string]>) {
-  const t = defineText(phrases).t as (key: string) => string
-  return (code: string) => (Object.hasOwn(phrases, code) ? t(code) : code)
-}
-
-export const reasonName = wording(reasons)
-export const kindName = wording(kinds)
-export const groupName = wording(groups)
+export const reasonName = defineCodes(reasons)
+export const kindName = defineCodes(kinds)
+export const groupName = defineCodes(groups)
 
 /** Why a conversation needs a person, if it does. */
 export function whyWaiting({ status, reason, pending_approvals }: Summary) {

@@ -1,23 +1,24 @@
 import { Alert, Code, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
 import type { Schemas } from '@/api'
+import { useText as useInboxText } from '@/features/inbox/text'
 import { useFormat } from '@/i18n/format'
 import { JsonTree } from '@/ui'
 import { ElementView, Wall } from '@/whatsapp'
 import { Field, Payload } from './parts'
-import { useStatusName, useText } from './text'
+import { useText } from './text'
 import classes from './trace.module.css'
 
 /** What a result's keys asked for, in a line. */
 export function useEffectsSummary(effects: Schemas['Effects'] = {}) {
   const t = useText()
   const format = useFormat()
-  const statusName = useStatusName()
+  const statusName = useInboxText()
   const { send, status, status_name, add_tags, remove_tags, event, final } = effects
   const value = event?.value === undefined ? '' : ` (${format.money(event.value, event.currency)})`
   return [
     send?.length && t('sends', { count: send.length }),
-    status && t('setsStatus', { name: status_name || statusName(status) }),
+    status && t('setsStatus', { name: status_name || statusName(status as Schemas['Simulation']['status']) }),
     add_tags?.length && t('addsTags', { tags: add_tags.join(', ') }),
     remove_tags?.length && t('removesTags', { tags: remove_tags.join(', ') }),
     event && t('converts', { name: event.name + value }),

@@ -1,7 +1,7 @@
-import { Button, Card } from '@mantine/core'
-import { Link, useParams } from '@tanstack/react-router'
+import { Card } from '@mantine/core'
+import { useParams } from '@tanstack/react-router'
 import { useFormat } from '@/i18n/format'
-import { Page, PageHeader } from '@/ui'
+import { ButtonLink, Page, PageHeader } from '@/ui'
 import { CopyLink, StoredTrace, useTurn } from './StoredTrace'
 import { useText } from './text'
 
@@ -10,12 +10,13 @@ export function TracePage() {
   const format = useFormat()
   const { turnId } = useParams({ from: '/shell/turns/$turnId' })
   const turn = useTurn(turnId).data
-  const conversation: string = `/inbox/${turn?.conversation_id}`
   const actions = (
     <>
-      <Button component={Link} to={conversation} variant="default" disabled={!turn}>
-        {t('openConversation')}
-      </Button>
+      {turn && (
+        <ButtonLink to="/inbox/$id" params={{ id: turn.conversation_id }} variant="default">
+          {t('openConversation')}
+        </ButtonLink>
+      )}
       <CopyLink turnId={turnId} />
     </>
   )

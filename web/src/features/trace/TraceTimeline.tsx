@@ -1,13 +1,14 @@
 import { Alert, Loader, Text } from '@mantine/core'
 import { IconSend } from '@tabler/icons-react'
 import type { Schemas } from '@/api'
+import { reasonName } from '@/features/inbox/words'
 import { useFormat } from '@/i18n/format'
 import { StatusBadge, type Tone } from '@/ui'
 import { ElementView, Wall } from '@/whatsapp'
 import { Prompt } from './Prompt'
 import { Cost, Entry, type Span } from './parts'
 import { Steps } from './Steps'
-import { useReason, useText } from './text'
+import { useText } from './text'
 import classes from './trace.module.css'
 
 type Trace = Schemas['TurnTrace']
@@ -37,7 +38,6 @@ function spanOf({ started_at, ended_at, steps }: Trace): Span {
 export function TraceTimeline({ trace }: { trace: Trace }) {
   const t = useText()
   const format = useFormat()
-  const reason = useReason()
   const span = spanOf(trace)
   const running = trace.outcome === 'running'
   const tokens = { input: format.number(trace.input_tokens), output: format.number(trace.output_tokens) }
@@ -66,7 +66,7 @@ export function TraceTimeline({ trace }: { trace: Trace }) {
         </div>
       </dl>
       {trace.reason && (
-        <Alert color={trace.outcome === 'failed' ? 'red' : 'yellow'} title={reason(trace.reason)} role="note">
+        <Alert color={trace.outcome === 'failed' ? 'red' : 'yellow'} title={reasonName(trace.reason)} role="note">
           {trace.reason_detail}
         </Alert>
       )}

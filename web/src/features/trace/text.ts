@@ -99,39 +99,3 @@ export const useText = defineText({
   fromTool: ['Ferramenta', 'Tool'],
   fromProsa: ['Prosa', 'Prosa'],
 })
-
-/** Words the API's codes. One that this panel does not know is shown as it is. */
-function defineCodes(phrases: Record<string, readonly [string, string]>) {
-  const useCodes = defineText(phrases)
-  return function useCode() {
-    const t = useCodes() as (code: string) => string
-    return (code: string) => (code in phrases ? t(code) : code)
-  }
-}
-
-export const useStatusName = defineCodes({
-  bot: ['Com a IA', 'With the AI'],
-  waiting: ['Aguardando atendente', 'Waiting for a person'],
-  human: ['Com atendente', 'With a person'],
-  resolved: ['Resolvida', 'Resolved'],
-})
-
-export const useReason = defineCodes({
-  handover: ['A IA passou a conversa para a equipe', 'The AI handed over to the team'],
-  tool: ['Uma ferramenta mudou o status', 'A tool set the status'],
-  unanswered_request: ['Ninguém respondeu ao pedido da IA', 'Nobody answered the AI’s request'],
-  model_down: [
-    'O modelo não respondeu: confira o provedor e a chave',
-    'The model failed: check the provider and its key',
-  ],
-  model_refused: ['O modelo se recusou a responder', 'The model refused to answer'],
-  model_loop: ['A IA chegou ao limite de passos sem responder', 'The AI reached its step limit with no answer'],
-  model_empty: ['O modelo respondeu em branco', 'The model’s answer was empty'],
-  timeout: ['A resposta passou do tempo limite do agente', 'The turn passed the agent’s time limit'],
-  loop: ['Parece haver um robô do outro lado', 'There seems to be a bot on the other side'],
-  window_closed: ['A janela de 24 horas fechou', 'The 24-hour window has closed'],
-  undeliverable: ['A Meta não entregou a mensagem', 'Meta did not deliver the message'],
-  no_agent: ['O número está sem agente', 'The number has no agent'],
-  settings: ['Não foi possível carregar o agente', 'The agent could not be loaded'],
-  internal: ['Erro interno: a causa está no log do worker', 'Internal error: the worker’s log has the cause'],
-})

@@ -1,0 +1,83 @@
+import { ActionIcon, Box, Button, Menu, Title, Tooltip } from '@mantine/core'
+import { useHotkeys } from '@mantine/hooks'
+import { IconArrowBackUp, IconChevronLeft, IconCopy, IconDots, IconTrash } from '@tabler/icons-react'
+import { Link, useNavigate } from '@tanstack/react-router'
+import { type Body, Problem, refresh, request, useAction } from '@/api'
+import { confirm, StatusBadge, useCommonText, useTitle } from '@/ui'
+import classes from './agents.module.css'
+import { useAgentForm } from './form'
+import { useText } from './text'
+
+export function AgentHeader() {
+  const t = useText()
+  const common = useCommonText()
+  const { agent, dirty, saving, save } = useAgentForm()
+  useTitle(agent.name)
+  useHotkeys([['mod+S', save]], [])
+  return (
+    <div className={classes.header}>
+      <ActionIcon component={Link} to="/agents" size="lg" aria-label={t('title')}>
+        <IconChevronLeft size={20} />
+      </ActionIcon>
+      <Title order={1}>{agent.name}</Title>
+      <Box flex={1} role="status">
+        {dirty && (
+          <Box visibleFrom="xs">
+            <StatusBadge tone="warning">{t('unsaved')}</StatusBadge>
+          </Box>
+        )}
+      </Box>
+      <Actions />
+      <Tooltip label={t('liveAtOnce')} disabled={!dirty}>
+        <Button onClick={save} loading={saving} disabled={!dirty} flex="none">
+          {common('save')}
+        </Button>
+      </Tooltip>
+    </div>
+  )
+}
+
+function Actions() {
+  const t = useText()
+  const common = useCommonText()
+  const navigate = useNavigate()
+  const { agent, values, dirty, discard } = useAgentForm()
+  const copy = { ...values, name: t('copyOf', { name: values.name }) } as Body<'post', '/agents'>
+  const duplicate = useAction(() => request('post', '/agents', { body: copy }), {
+    refresh: ['/agents'],
+    done: t('duplicated'),
+    onSuccess: ({ id }) => navigate({ to: '/agents/$agentId', params: { agentId: id }, ignoreBlocker: true }),
+  })
+  const remove = useAction(
+    () => request('delete', '/agents/{id}', { path: { id: agent.id } }).catch(Problem.reword(409, t('inUse'))),
+    {
+      done: t('deleted'),
+      onSuccess: () => navigate({ to: '/agents', ignoreBlocker: true }).then(() => refresh('/agents')),
+    },
+  )
+  const question = { title: t('deleteTitle', { name: agent.name }), body: t('deleteBody'), action: t('delete') }
+  return (
+    <Menu position="bottom-end">
+      <Menu.Target>
+        <ActionIcon size="lg" aria-label={t('actions')}>
+          <IconDots size={18} />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item leftSection={<IconArrowBackUp size={16} />} disabled={!dirty} onClick={discard}>
+          {common('discard')}
+        </Menu.Item>
+        <Menu.Item leftSection={<IconCopy size={16} />} onClick={() => duplicate.mutate()}>
+          {t(dirty ? 'saveAsCopy' : 'duplicate')}
+        </Menu.Item>
+        <Menu.Item
+          color="red"
+          leftSection={<IconTrash size={16} />}
+          onClick={async () => (await confirm({ ...question, danger: true })) && remove.mutate()}
+        >
+          {t('delete')}
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  )
+}
