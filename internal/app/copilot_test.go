@@ -187,3 +187,21 @@ func TestCopilotThatFailsSaysWhyAndKeepsItsDrafts(t *testing.T) {
 	wantJSON(t, suggestion, "[text,drafts.#]", `["",1]`)
 	app.Customer.WantStatus("human", "")
 }
+
+func TestSuggestionsThatWaitOnAModelHoldUpNoOtherJob(t *testing.T) {
+	t.Parallel()
+	const customers = 110 // more than the workers of all other jobs
+	app := apptest.New(t, apptest.NoWorker(), apptest.Channel(object{"copilot_ahead": true}))
+	var first, second []object
+	for range customers {
+		app.Model.Hold()
+		customer := app.NewCustomer()
+		first, second = append(first, customer.Change(customer.Text("hello"))), append(second, customer.Change(customer.Text("anyone?")))
+	}
+	app.Deliver(app.Webhook(first...))
+	app.Exec(`UPDATE conversations SET status = 'human'`)
+	app.Deliver(app.Webhook(second...))
+	app.StartWorker()
+	app.Until("every suggestion waits on the model", func() bool { return len(app.Model.Requests()) == customers })
+	wantEqual(t, "in the common queue", app.Count("river_job WHERE kind = 'suggest_ahead' AND queue = 'default'"), 0)
+}

@@ -6,6 +6,9 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 )
 
+// AheadQueue keeps jobs that wait on a tenant's model from filling the queue of all other jobs.
+const AheadQueue = "suggestions"
+
 // AheadJob asks Copilot for a suggestion that nobody has asked for yet.
 type AheadJob struct {
 	Tenant       id.Tenant       `json:"tenant"`
@@ -17,4 +20,6 @@ type AheadJob struct {
 func (AheadJob) Kind() string { return "suggest_ahead" }
 
 // InsertOpts implements [river.JobArgsWithInsertOpts].
-func (AheadJob) InsertOpts() river.InsertOpts { return river.InsertOpts{MaxAttempts: 1} }
+func (AheadJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: AheadQueue, MaxAttempts: 1}
+}

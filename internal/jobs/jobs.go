@@ -98,6 +98,7 @@ func (w *Work) Client(database *db.DB) (*Client, error) {
 	settings.Workers, settings.PeriodicJobs = w.workers, w.periodic
 	settings.Queues = map[string]river.QueueConfig{
 		queueNudges:        {MaxWorkers: 1000},
+		inbox.AheadQueue:   {MaxWorkers: 1000, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: time.Second},
 		river.QueueDefault: {MaxWorkers: 100, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: time.Second},
 	}
 	settings.JobTimeout, settings.RescueStuckJobsAfter = 5*time.Minute, 6*time.Minute
