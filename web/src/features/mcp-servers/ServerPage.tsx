@@ -4,7 +4,9 @@ import { useNavigate, useParams } from '@tanstack/react-router'
 import { useState } from 'react'
 import { Problem, refresh, request, type Schemas, useAction, useGet } from '@/api'
 import { NextStep } from '@/features/start/NextStep'
-import { confirm, Loaded, Page, PageHeader, RelativeTime, Section, useCommonText } from '@/ui'
+import { confirm, Fold, Loaded, Page, PageHeader, RelativeTime, Section, useCommonText } from '@/ui'
+import { Accounts } from './accounts/Accounts'
+import { Calls } from './Calls'
 import { Changes } from './Changes'
 import { ServerForm } from './form/ServerForm'
 import classes from './mcp.module.css'
@@ -19,8 +21,7 @@ export function ServerPage() {
   const { id = '' } = useParams({ strict: false })
   const query = useGet('/mcp-servers/{id}', {
     path: { id },
-    // A sign-in ends in another window, perhaps someone else's.
-    refetchInterval: ({ state }) => (state.data?.accounts.some(({ state }) => state !== 'signed_in') ? 3000 : 30_000),
+    refetchInterval: 30_000,
   })
   return (
     <Page>
@@ -33,6 +34,7 @@ function Server({ server }: Props) {
   const t = useText()
   const common = useCommonText()
   const path = { id: server.id }
+  const [tab, setTab] = useState<string | null>('tools')
   const [saves, setSaves] = useState(0)
   const test = useAction(() => request('post', '/mcp-servers/{id}/test', { path }))
   const sync = useAction(
@@ -97,15 +99,18 @@ function Server({ server }: Props) {
           <Changes changes={server.drift} />
         </Section>
       )}
-      <Tabs defaultValue="tools">
+      {server.auth.type === 'oauth' && <Accounts server={server} />}
+      <Tabs keepMountedMode="display-none" value={tab} onChange={setTab}>
         <Tabs.List mb="md">
           <Tabs.Tab value="tools">{t('tools')}</Tabs.Tab>
+          <Tabs.Tab value="calls">{t('calls')}</Tabs.Tab>
           <Tabs.Tab value="settings">{t('settings')}</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="tools">
           <Tools server={server} />
         </Tabs.Panel>
-        <Tabs.Panel value="settings">
+        <Tabs.Panel value="calls">{tab === 'calls' && <Calls id={server.id} />}</Tabs.Panel>
+        <Tabs.Panel value="settings" maw="44rem">
           <ServerForm key={saves} server={server} onSaved={() => setSaves(saves + 1)} />
         </Tabs.Panel>
       </Tabs>
@@ -115,14 +120,17 @@ function Server({ server }: Props) {
 
 function Trouble({ server: { health } }: Props) {
   const t = useText()
-  if (health.state !== 'failing') return null
+  if (!health.last_error_at) return null
+  const cause = (
+    <Text mt={6} className={classes.machine}>
+      <RelativeTime at={health.last_error_at} /> · <span lang="en">{health.last_error}</span>
+    </Text>
+  )
+  if (health.state !== 'failing') return <Fold label={t('lastError')}>{cause}</Fold>
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={t('failingTitle')}>
       {t('failingLead')}
-      <Text mt={6} className={classes.machine}>
-        {health.last_error_at && <RelativeTime at={health.last_error_at} />} ·{' '}
-        <span lang="en">{health.last_error}</span>
-      </Text>
+      {cause}
     </Alert>
   )
 }

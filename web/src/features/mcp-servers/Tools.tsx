@@ -4,6 +4,7 @@ import { useState } from 'react'
 import type { Schemas } from '@/api'
 import { EmptyState, RelativeTime, Section } from '@/ui'
 import classes from './mcp.module.css'
+import { RunDrawer } from './run/RunDrawer'
 import { ToolRow } from './ToolRow'
 import { useText } from './text'
 
@@ -76,7 +77,7 @@ export function Tools({ server }: { server: Schemas['MCPServer'] }) {
           {t('noMatch')}
         </Text>
       )}
-      {running && null}
+      <RunDrawer server={server} tool={running} onClose={() => setRunning(undefined)} />
     </Section>
   )
 }

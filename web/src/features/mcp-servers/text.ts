@@ -42,7 +42,6 @@ export const useText = defineText({
   settings: ['Configurações', 'Settings'],
   calls: ['Chamadas recentes', 'Recent calls'],
   syncedAt: ['Sincronizadas', 'Synced'],
-  checkedAt: ['Última verificação', 'Last checked'],
   lastError: ['Última falha', 'Last failure'],
   failingTitle: ['O servidor está falhando', 'The server is failing'],
   failingLead: [
@@ -85,7 +84,7 @@ export const useText = defineText({
   ok: ['Deu certo', 'Succeeded'],
   failed: ['Falhou', 'Failed'],
   unknown: ['Sem resposta', 'No answer'],
-  trace: ['Ver rastro', 'See the trace'],
+  trace: ['Ver o rastro de {{tool}}', 'See the trace of {{tool}}'],
   noCalls: ['Nenhuma chamada recente', 'No recent calls'],
   noCallsLead: [
     'As chamadas dos agentes em conversas reais aparecem aqui. As do simulador ficam de fora.',

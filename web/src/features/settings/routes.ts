@@ -19,6 +19,18 @@ export const routes = [
       lazyRouteComponent(() => import('./Business'), 'Business'),
     ),
     screen(
+      '/channels',
+      lazyRouteComponent(() => import('../channels/ChannelsPage'), 'ChannelsPage'),
+    ),
+    screen(
+      '/channels/new',
+      lazyRouteComponent(() => import('../channels/ConnectPage'), 'ConnectPage'),
+    ),
+    screen(
+      '/channels/$id',
+      lazyRouteComponent(() => import('../channels/ChannelPage'), 'ChannelPage'),
+    ),
+    screen(
       '/providers',
       lazyRouteComponent(() => import('../providers/ProvidersPage'), 'ProvidersPage'),
     ),

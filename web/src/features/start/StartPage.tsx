@@ -77,7 +77,7 @@ function Row({ step: { name, state, to }, number, current, onSkip }: RowProps) {
               {name === 'answered' ? (
                 <FirstMessage variant={variant} />
               ) : (
-                <ButtonLink to={to} variant={variant}>
+                <ButtonLink to={to} search={name === 'tried' ? { tab: 'simulator' } : {}} variant={variant}>
                   {t(`${name}Action`)}
                 </ButtonLink>
               )}

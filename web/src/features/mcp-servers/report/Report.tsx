@@ -1,10 +1,11 @@
 import { Code, Text, VisuallyHidden } from '@mantine/core'
 import { IconBulb, IconCircleCheck, IconCircleDashed, IconCircleX } from '@tabler/icons-react'
-import { type ReactNode, useEffect, useRef } from 'react'
+import type { ReactNode } from 'react'
 import type { Schemas } from '@/api'
 import { useFormat } from '@/i18n/format'
 import { Section } from '@/ui'
 import classes from '../mcp.module.css'
+import { reveal } from '../reveal'
 import { ToolRow } from '../ToolRow'
 import { Exchanges } from './Exchanges'
 import { Failure } from './Failure'
@@ -12,15 +13,10 @@ import { useText } from './text'
 
 type Props = { report: Schemas['McpcheckReport'] }
 
-/** What a test of the connection found. It takes the focus, since it may appear out of sight. */
+/** What a test of the connection found. */
 export function Report({ report, actions }: Props & { actions?: ReactNode }) {
   const t = useText()
   const format = useFormat()
-  const place = useRef<HTMLDivElement>(null)
-  useEffect(() => {
-    place.current?.focus({ preventScroll: true })
-    place.current?.scrollIntoView({ block: 'nearest' })
-  }, [])
   const { ok, server, tools } = report
   const facts = server && [
     [server.name, server.version].filter(Boolean).join(' '),
@@ -28,7 +24,7 @@ export function Report({ report, actions }: Props & { actions?: ReactNode }) {
     ok && t('cost', { tokens: format.number(report.tokens) }),
   ]
   return (
-    <div ref={place} tabIndex={-1} className={classes.outcome}>
+    <div ref={reveal} tabIndex={-1} className={classes.outcome}>
       <Section
         title={ok ? t('found', { count: tools.length }) : t('broken')}
         description={facts?.filter(Boolean).join(' · ')}
