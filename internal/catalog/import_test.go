@@ -81,6 +81,7 @@ func TestValuesAreNeverGuessed(t *testing.T) {
 		{"nome;preço\na;1.234", Reading{Decimal: "comma"}, "|a|123400"},
 		{"nome;preço\na;1.234\nb;9.90", Reading{}, "|b|990; 2 not_price"},
 		{"nome;preço\n\na;-5\nb;US$ 5\nc;Sob consulta\nd;#N/D", Reading{}, "|c|; 3 not_price; 4 not_number; 6 not_number"},
+		{"nome;preço\na;4,50E+00\nb;1E+999", Reading{}, "|a|450; 3 not_number"},
 		{"nome,preço\na,12,50", Reading{}, "2 extra_cells"},
 		{"nome;preço;estoque\na;1,5;1.200\nb;2;esgotado\nc;3;0\nd;4;-", Reading{}, "|a|150|1200; |b|200|unavailable; |c|300|0; |d|400"},
 		{"cod;nome\n7,89123E+12;a\n1;b\n1;c\n2;Total Flex", Reading{}, "1|b|; 2|Total Flex|; 2 shortened_code; 4 repeated"},

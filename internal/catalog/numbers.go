@@ -10,6 +10,8 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 )
 
+const maxDigits = 40
+
 var (
 	numberForm = regexp.MustCompile(`^-?[\d.,]*\d$`)
 	// A number fits one of these, or both if it is whole or is like 1.234.
@@ -46,7 +48,14 @@ func bare(text string) string {
 
 // readings gives a number's value with a decimal comma and with a decimal point. One that it cannot have is empty.
 func readings(text string) (comma, point string) {
-	if text = bare(text); len(text) > 40 || !numberForm.MatchString(text) {
+	if text = bare(text); scientific.MatchString(text) {
+		number, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) // too large, it is refused below
+		text = strconv.FormatFloat(number, 'f', -1, 64)
+		if len(text) <= maxDigits && numberForm.MatchString(text) {
+			return text, text
+		}
+	}
+	if len(text) > maxDigits || !numberForm.MatchString(text) {
 		return "", ""
 	}
 	read := func(mark string) string {

@@ -85,7 +85,7 @@ func isTotal(text string) (total bool) {
 
 var (
 	// Excel shows a long code as 7,89123E+12, and saves just that in a CSV.
-	scientific = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+	scientific = regexp.MustCompile(`^\d([.,]\d+)?[eE][+-]\d+$`)
 	// Exports guard leading zeros as ="007" or '007.
 	guarded     = regexp.MustCompile(`^(?:="(.*)"|'(\d+))$`)
 	imageBreaks = strings.NewReplacer(", http", "\n", ",http", "\n", "|", "\n")
