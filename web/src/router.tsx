@@ -1,6 +1,7 @@
 import { createRouter } from '@tanstack/react-router'
 import * as features from './features'
 import { routes as authRoutes } from './features/auth/routes'
+import { phoneRoute } from './features/phone/routes'
 import { Crashed, NotFound } from './shell/DeadEnds'
 import { ownRoutes, rootRoute, shellRoute } from './shell/routes'
 import type { Access } from './shell/session'
@@ -9,6 +10,7 @@ import { Loading } from './ui/states'
 export const router = createRouter({
   routeTree: rootRoute.addChildren([
     ...authRoutes,
+    phoneRoute,
     shellRoute.addChildren([...ownRoutes, ...Object.values(features).flat()]),
   ]),
   defaultPreload: 'intent',

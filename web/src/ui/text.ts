@@ -21,6 +21,8 @@ export const useText = defineText({
   loading: ['Carregando', 'Loading'],
   retry: ['Tentar de novo', 'Try again'],
   more: ['Carregar mais', 'Load more'],
+  rowActions: ['Ações', 'Actions'],
+  actionsOf: ['Ações: {{name}}', 'Actions: {{name}}'],
   copy: ['Copiar', 'Copy'],
   copied: ['Copiado', 'Copied'],
   removeRow: ['Remover a linha {{row}}', 'Remove row {{row}}'],
