@@ -67,8 +67,9 @@ func (s *Store) WithCustomer(ctx context.Context, route Route, customer whatsapp
 }
 
 func (s *Store) withCustomer(ctx context.Context, route Route, customer whatsapp.Customer, fn func(*Change) error, needs []Need) error {
-	ref, remembered := Ref{Tenant: route.Tenant}, false
-	if ref.ID, remembered = s.known.Get(sender{route.Channel, customer}); !remembered {
+	conversation, remembered := s.known.Get(sender{route.Channel, customer})
+	ref := Ref{route.Tenant, conversation}
+	if !remembered {
 		var err error
 		if ref, err = s.Identify(ctx, route, customer); err != nil {
 			return err

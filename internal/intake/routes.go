@@ -57,7 +57,7 @@ func (r *routes) verify(ctx context.Context, hook *webhook, fresh bool) (*signer
 		var known []*channels.Live
 		for _, number := range numbers {
 			if channel, ok := r.byNumber.Load(number); ok {
-				known = append(known, channel.(*channels.Live)) //nolint:errcheck,forcetypeassert // all that is stored
+				known = append(known, channel.(*channels.Live)) //nolint:forcetypeassert // all that is stored
 			}
 		}
 		if found := hook.signerAmong(known); found != nil && len(found.numbers) == len(numbers) {
