@@ -4,7 +4,6 @@ import {
   IconBooks,
   IconCalendarEvent,
   IconChartHistogram,
-  IconTag,
   IconFileInvoice,
   IconFlag3,
   IconInbox,
@@ -12,6 +11,7 @@ import {
   IconServer2,
   IconSettings,
   IconSparkles,
+  IconTag,
   IconWorldSearch,
 } from '@tabler/icons-react'
 import { Link } from '@tanstack/react-router'
