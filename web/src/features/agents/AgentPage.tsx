@@ -81,7 +81,13 @@ function Workbench({ agent }: { agent: Agent }) {
         </div>
         <div className={classes.panes}>
           {current ? (
-            <Tabs.Panel key={current.value} ref={panel} value={current.value} className={classes.form}>
+            <Tabs.Panel
+              key={current.value}
+              ref={panel}
+              value={current.value}
+              className={classes.form}
+              data-scroll-restoration-id={`agent-${current.value}`}
+            >
               <div>
                 <current.Panel />
               </div>

@@ -49,7 +49,7 @@ export function AgentsPage() {
             <AnchorLink to="/agents/$agentId" params={{ agentId: agent.id }} c="inherit" fw={600} underline="hover">
               {agent.name}
             </AnchorLink>
-            <Text size="xs" c="dimmed" lineClamp={1} maw="24rem">
+            <Text size="xs" c="dimmed" lineClamp={1} maw="18rem">
               {agent.instructions.slice(0, 200)}
             </Text>
           </div>
@@ -60,7 +60,7 @@ export function AgentsPage() {
       title: t('model'),
       secondary: true,
       cell: ({ model }) => (
-        <Text ff="monospace" size="xs">
+        <Text ff="monospace" size="xs" truncate maw="13rem">
           {model}
         </Text>
       ),

@@ -5,12 +5,19 @@ import type { Schemas } from '@/api'
 import { useFormat } from '@/i18n/format'
 import { StatusBadge } from '@/ui'
 import { CallDetails, useEffectsSummary } from './CallDetails'
-import { Bar, Cost, Entry, Field, Payload, type Span } from './parts'
+import { Bar, Cost, Entry, Field, Payload } from './parts'
 import { useText } from './text'
 import classes from './trace.module.css'
 
 type Step = Schemas['TurnStep']
-type Clock = { span: Span; running: boolean }
+type Call = Schemas['TurnCall']
+type Clock = { start: number; total: number; running: boolean }
+
+const callTime = ({ duration_ms, steps = [] }: Call): number => Math.max(duration_ms, workTime(steps))
+
+/** How long the steps worked, without any wait for a person between them. A step's calls run side by side. */
+export const workTime = (steps: Step[]) =>
+  steps.reduce((time, { duration_ms, calls = [] }) => time + duration_ms + Math.max(0, ...calls.map(callTime)), 0)
 
 const tones = {
   ok: 'good',
@@ -23,23 +30,26 @@ const tones = {
 } as const
 
 /** Each answer of the model, followed by the calls that it asked for. */
-export function Steps({ steps, span, running }: Clock & { steps: Step[] }) {
+export function Steps({ steps, ...clock }: Clock & { steps: Step[] }) {
   const t = useText()
-  return steps.map((step, index) => (
-    <Fragment key={index}>
-      {step.approval_id ? (
-        <Entry marker={<IconShieldCheck />} tone="good" title={t('approved')} lead={t('approvedLead')} />
-      ) : (
-        <ModelEntry step={step} span={span} />
-      )}
-      {step.calls?.map((call, place) => (
-        <CallEntry key={place} call={call} start={Date.parse(step.at) + step.duration_ms} {...{ span, running }} />
-      ))}
-    </Fragment>
-  ))
+  return steps.map((step, index) => {
+    const start = clock.start + workTime(steps.slice(0, index))
+    return (
+      <Fragment key={index}>
+        {step.approval_id ? (
+          <Entry marker={<IconShieldCheck />} tone="good" title={t('approved')} lead={t('approvedLead')} />
+        ) : (
+          <ModelEntry step={step} {...clock} start={start} />
+        )}
+        {step.calls?.map((call, place) => (
+          <CallEntry key={place} call={call} {...clock} start={start + step.duration_ms} />
+        ))}
+      </Fragment>
+    )
+  })
 }
 
-function ModelEntry({ step, span }: { step: Step; span: Span }) {
+function ModelEntry({ step, start, total }: Clock & { step: Step }) {
   const t = useText()
   const { number } = useFormat()
   const { usage, calls = [] } = step
@@ -62,7 +72,7 @@ function ModelEntry({ step, span }: { step: Step; span: Span }) {
       tone={step.error ? 'bad' : step.dropped ? 'neutral' : 'accent'}
       title={title}
       lead={step.error || step.text}
-      bar={<Bar start={Date.parse(step.at)} length={step.duration_ms} within={span} />}
+      bar={<Bar start={start} length={step.duration_ms} total={total} />}
     >
       <Text size="xs" c="dimmed">
         {[step.model, ...facts].filter(Boolean).join(' · ')} · <Cost amounts={step.cost} />
@@ -79,7 +89,7 @@ function ModelEntry({ step, span }: { step: Step; span: Span }) {
   )
 }
 
-function CallEntry({ call, start, span, running }: Clock & { call: Schemas['TurnCall']; start: number }) {
+function CallEntry({ call, start, total, running }: Clock & { call: Call }) {
   const t = useText()
   const summary = useEffectsSummary(call.effects)
   // The journal tells a call that has not ended from one that never will only by its lack of a result.
@@ -87,10 +97,12 @@ function CallEntry({ call, start, span, running }: Clock & { call: Schemas['Turn
   const pending = { unknown: 'running', not_made: 'queued' } as const
   const status = unfinished && call.status in pending ? pending[call.status as keyof typeof pending] : call.status
   const problems = call.problems?.length ?? 0
-  const Glyph = call.sub_agent ? IconHierarchy2 : call.handover ? IconUserShare : IconTool
+  const toPeople = !call.server_id && (call.name === 'hand_over' || call.name === 'ask_colleague') && call.name
+  const Glyph = call.sub_agent ? IconHierarchy2 : toPeople ? IconUserShare : IconTool
+  const name = toPeople ? t(toPeople) : <code>{call.tool || call.name}</code>
   const title = (
     <>
-      {call.sub_agent ? t('delegated', { name: call.sub_agent.name }) : <code>{call.tool || call.name}</code>}
+      {call.sub_agent ? t('delegated', { name: call.sub_agent.name }) : name}
       {status !== 'ok' && <StatusBadge tone={tones[status]}>{t(`call.${status}`)}</StatusBadge>}
       {problems > 0 && <StatusBadge tone="warning">{t('problems', { count: problems })}</StatusBadge>}
     </>
@@ -101,13 +113,13 @@ function CallEntry({ call, start, span, running }: Clock & { call: Schemas['Turn
       tone={tones[status]}
       title={title}
       lead={call.error || call.handover?.reason || summary}
-      bar={call.duration_ms > 0 && <Bar start={start} length={call.duration_ms} within={span} />}
+      bar={call.duration_ms > 0 && <Bar start={start} length={callTime(call)} total={total} />}
       open={status === 'failed' || problems > 0 || !!call.sub_agent}
     >
       <CallDetails call={call}>
         {!!call.steps?.length && (
           <ol className={classes.entries} data-nested>
-            <Steps steps={call.steps} span={span} running={running} />
+            <Steps steps={call.steps} start={start} total={total} running={running} />
           </ol>
         )}
       </CallDetails>

@@ -6,8 +6,8 @@ import { useFormat } from '@/i18n/format'
 import { StatusBadge, type Tone } from '@/ui'
 import { ElementView, Wall } from '@/whatsapp'
 import { Prompt } from './Prompt'
-import { Cost, Entry, type Span } from './parts'
-import { Steps } from './Steps'
+import { Cost, Entry } from './parts'
+import { Steps, workTime } from './Steps'
 import { useText } from './text'
 import classes from './trace.module.css'
 
@@ -24,21 +24,17 @@ const deliveries: Partial<Record<Message['state'], Tone>> = {
   unconfirmed: 'warning',
 }
 
-/** A running turn has no end yet, so its bars are scaled to what it has done so far. */
-function spanOf({ started_at, ended_at, steps }: Trace): Span {
-  const start = Date.parse(started_at)
-  const ends = steps.map(
-    ({ at, duration_ms, calls = [] }) =>
-      Date.parse(at) + duration_ms + Math.max(0, ...calls.map((call) => call.duration_ms)),
-  )
-  return { start, length: Math.max(start + 1, Date.parse(ended_at ?? started_at), ...ends) - start }
-}
+const waits = (steps: Trace['steps'] = []): boolean =>
+  steps.some(({ calls = [] }) => calls.some((call) => call.status === 'waiting' || waits(call.steps)))
 
 /** One turn as a story: what the model said, the calls that it made and what went out. */
 export function TraceTimeline({ trace }: { trace: Trace }) {
   const t = useText()
   const format = useFormat()
-  const span = spanOf(trace)
+  const total = workTime(trace.steps)
+  // In a simulation the clock also counts the time that the tester took to allow a call.
+  const simulated = trace.mode === 'simulation'
+  const duration = trace.ended_at && !simulated ? Date.parse(trace.ended_at) - Date.parse(trace.started_at) : total
   const running = trace.outcome === 'running'
   const tokens = { input: format.number(trace.input_tokens), output: format.number(trace.output_tokens) }
   return (
@@ -52,7 +48,7 @@ export function TraceTimeline({ trace }: { trace: Trace }) {
         </div>
         <div>
           <dt>{t('duration')}</dt>
-          <dd>{format.duration(span.length)}</dd>
+          <dd>{format.duration(duration)}</dd>
         </div>
         <div>
           <dt>{t('tokens')}</dt>
@@ -71,9 +67,9 @@ export function TraceTimeline({ trace }: { trace: Trace }) {
         </Alert>
       )}
       <ol className={classes.entries}>
-        <Steps steps={trace.steps} span={span} running={running} />
-        {trace.messages.length > 0 && <Sent messages={trace.messages} simulated={trace.mode === 'simulation'} />}
-        {running && <Entry marker={<Loader size={12} />} title={t('working')} />}
+        <Steps steps={trace.steps} start={0} total={total} running={running} />
+        {trace.messages.length > 0 && <Sent messages={trace.messages} simulated={simulated} />}
+        {running && !(simulated && waits(trace.steps)) && <Entry marker={<Loader size={12} />} title={t('working')} />}
       </ol>
       {trace.prompt && <Prompt prompt={trace.prompt} />}
     </div>
@@ -82,7 +78,7 @@ export function TraceTimeline({ trace }: { trace: Trace }) {
 
 function Sent({ messages, simulated }: { messages: Message[]; simulated: boolean }) {
   const t = useText()
-  const title = t('sent', { count: messages.length })
+  const title = t('sent', { count: messages.filter(({ state }) => state !== 'note').length })
   // The simulator's phone draws the same messages, and they have no delivery.
   if (simulated) return <Entry marker={<IconSend />} tone="good" title={title} />
   return (

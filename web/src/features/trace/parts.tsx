@@ -6,9 +6,6 @@ import { JsonTree, type Tone } from '@/ui'
 import { useText } from './text'
 import classes from './trace.module.css'
 
-/** A stretch of time, in milliseconds. */
-export type Span = { start: number; length: number }
-
 type EntryProps = {
   marker: ReactNode
   tone?: Tone
@@ -50,15 +47,15 @@ export function Entry({ marker, tone, title, lead, bar, open = false, children }
   )
 }
 
-/** Where a piece of work lies `within` its turn. */
-export function Bar({ start, length, within }: Span & { within: Span }) {
-  const share = (time: number) => `${Math.min(100, Math.max(0, (100 * time) / within.length))}%`
+/** Where a piece of work lies in the `total` of its turn. All are milliseconds. */
+export function Bar({ start, length, total }: { start: number; length: number; total: number }) {
+  const share = (time: number) => `${(100 * time) / (total || 1)}%`
   return (
     <span className={classes.timing}>
       <span className={classes.track} aria-hidden>
-        <span style={{ left: `min(${share(start - within.start)}, 100% - 4px)`, width: share(length) }} />
+        <span style={{ left: `min(${share(start)}, 100% - 4px)`, width: share(length) }} />
       </span>
-      {useFormat().duration(length)}
+      <span>{useFormat().duration(length)}</span>
     </span>
   )
 }
