@@ -56,4 +56,6 @@ type Caller struct {
 	// Expires is when a key stops working, if it does.
 	Expires  time.Time
 	Operator bool
+	// Assistant marks a key that works only on Prosa's MCP server. Autonomous spares it asking for consent there.
+	Assistant, Autonomous bool
 }

@@ -149,3 +149,13 @@ func dismiss(ctx context.Context, tx pgx.Tx, user id.User) error {
 	_, err := tx.Exec(ctx, sqlDismiss, user)
 	return err
 }
+
+// MemberName gives the name of one of a tenant's members.
+func (s *Store) MemberName(ctx context.Context, tenant id.Tenant, user id.User) (name string, err error) {
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		member, err := colleague(ctx, tx, Caller{Tenant: tenant, Role: Owner}, user)
+		name = member.Name
+		return err
+	})
+	return name, err
+}

@@ -55,6 +55,7 @@ func realObjects(t *testing.T, app *apptest.App) map[string]string {
 	app.Exec(`INSERT INTO mcp_accounts (id, tenant_id, server_id, name, problem) VALUES ($1, $2, $3, 'Shop', '')`, row, app.ID, app.ServerID)
 	app.Exec(`INSERT INTO approvals (id, tenant_id, conversation_id, turn_id, request, expires_at) VALUES ($1, $2, $3, $4, '{}', 'epoch')`,
 		row, app.ID, chat.Get("id").Str, turn)
+	consent := newAssistant(t, app, object{}).ask("send_message", object{"conversation_id": chat.Get("id").Str, "text": "Hello"}).Get("consent_id").Str
 	suggestion := app.Post(app.Customer.Path()+"/suggestions", object{}).Get("id").Str
 	app.Exec(`UPDATE suggestions SET drafts = '[{"type":"text","text":"A draft"}]'`)
 	app.Exec(`UPDATE mcp_servers SET auth = '{"type":"oauth"}'`) // only such a server shows accounts
@@ -66,7 +67,13 @@ func realObjects(t *testing.T, app *apptest.App) map[string]string {
 	service := app.Post("/agenda/services", object{"name": "Tasting"}).Get("id").Str
 	start, end := "2030-01-01T12:00:00Z", "2030-01-01T13:00:00Z"
 
+	test := app.Post("/agents/"+app.AgentID+"/tests", object{"name": "Hello", "turns": []object{{"messages": []object{{"text": "Hello"}}}}}).Get("id").Str
+
 	return map[string]string{
+		"/agents/{id}/versions":              "1",
+		"/tests":                             test,
+		"/test-runs":                         app.Post("/agents/"+app.AgentID+"/test-runs", nil).Get("id").Str,
+		"/test-runs/{id}/results":            test,
 		"/products":                          app.Post("/products", object{"name": "Rye"}).Get("id").Str,
 		"/agenda/services":                   service,
 		"/agenda/staff":                      app.Post("/agenda/staff", object{"name": "Joana"}).Get("id").Str,
@@ -94,6 +101,7 @@ func realObjects(t *testing.T, app *apptest.App) map[string]string {
 		"/turns":                             turn,
 		"/conversions":                       app.Get("/conversions").Get("items.0.id").Str,
 		"/alerts":                            row,
+		"/consents":                          consent,
 		"/approvals":                         row,
 		"/suggestions":                       suggestion,
 		"/suggestions/{id}/drafts":           "0",
@@ -146,6 +154,7 @@ func TestEveryCallRefusesWhoMayNotMakeIt(t *testing.T) {
 	for _, scope := range []string{"read", "send", "inbox", "setup", "full"} {
 		credentials = append(credentials, credential{bearer(app, app.Post("/api-keys", object{"name": scope, "scopes": []string{scope}}).Get("api_key").Str), "admin", scope})
 	}
+	assistant := bearer(app, app.Post("/api-keys", object{"name": "Assistant", "assistant": true}).Get("api_key").Str)
 	unknown := []*apptest.Browser{app.NewBrowser(), bearer(app, "unknown"), app.NewBrowser().In(app.ID).With("Cookie", "prosa_session=unknown")}
 
 	spec, names := app.Get("/openapi.json"), map[string]bool{}
@@ -176,6 +185,7 @@ func TestEveryCallRefusesWhoMayNotMakeIt(t *testing.T) {
 			for _, caller := range unknown {
 				want("an unknown caller", caller, path, http.StatusUnauthorized)
 			}
+			want("an assistant's full key", assistant, path, http.StatusForbidden)
 			for _, v := range credentials {
 				if !v.may(call) {
 					want(fmt.Sprintf("role %q, scope %q", v.role, v.scope), v.Browser, path, http.StatusForbidden)
@@ -187,7 +197,9 @@ func TestEveryCallRefusesWhoMayNotMakeIt(t *testing.T) {
 			switch {
 			case least == "user" || least == "operator":
 			case path != template:
-				want("another tenant's key", bearer(app, other.Key), path, http.StatusNotFound)
+				if call.Get("x-scopes").Exists() {
+					want("another tenant's key", bearer(app, other.Key), path, http.StatusNotFound)
+				}
 				want("another tenant's owner", stranger, path, http.StatusNotFound)
 				want("the owner", owner, pathParameter.ReplaceAllString(template, "/42"), http.StatusNotFound)
 				// The same call finds the object for its own tenant. Deleting it would spoil the calls that follow.

@@ -46,11 +46,14 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Handle(work, func(ctx context.Context, job *river.Job[inbox.ErasedJob]) error {
 		return errors.Join(a.webhooks.Erase(ctx, job.Args), a.live.Erase(ctx, job.Args))
 	})
-	jobs.Every[jobs.ExpireApprovals](work, 5*time.Second, a.approvals.Expire)
+	consents := a.assistants()
+	jobs.Every[jobs.ExpireApprovals](work, 5*time.Second, func(ctx context.Context) error {
+		return errors.Join(a.approvals.Expire(ctx), consents.Tend(ctx))
+	})
 	jobs.Handle(work, a.runner.Media.Work)
 	jobs.Every[media.SweepJob](work, media.SweepInterval, a.media.Sweep)
 	jobs.Every[jobs.Forget](work, 6*time.Hour, func(ctx context.Context) error {
-		return errors.Join(a.accounts.Forget(ctx), a.audit.Forget(ctx), a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx), a.simulator.Forget(ctx), a.pages.Forget(ctx))
+		return errors.Join(a.accounts.Forget(ctx), a.audit.Forget(ctx), consents.Forget(ctx), a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx), a.simulator.Forget(ctx), a.pages.Forget(ctx))
 	})
 	jobs.Every[inbox.TendJob](work, 5*time.Second, a.inbox.Tend)
 	jobs.Every[search.IndexJob](work, search.IndexInterval, (&search.Store{DB: a.db}).Index)
@@ -66,9 +69,10 @@ func (a *App) Work(ctx context.Context) error {
 		return fmt.Errorf("start River: %w", err)
 	}
 	slog.InfoContext(ctx, "the worker is running")
-	var ingesting sync.WaitGroup
-	defer ingesting.Wait()
-	ingesting.Go(func() { a.knowledge.Ingest(ctx) })
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	polling.Go(func() { a.knowledge.Ingest(ctx) })
+	polling.Go(func() { a.tests.Work(ctx) })
 	a.webhooks.Deliver(ctx) // until ctx ends
 	stopping, cancel := context.WithTimeout(running, 5*time.Second)
 	defer cancel()

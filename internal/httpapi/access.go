@@ -17,6 +17,8 @@ type access struct {
 	least accounts.Role
 	// scopes admit a key, as [accounts.ScopeFull] always does.
 	scopes []accounts.Scope
+	// keyless admits no key at all.
+	keyless bool
 }
 
 const (
@@ -30,11 +32,13 @@ var (
 	forAnyone = access{least: anyone}
 	// forUsers admits anyone who is signed in, and no key.
 	forUsers      = access{least: anyUser}
-	forSenders    = access{accounts.Attendant, []accounts.Scope{accounts.ScopeInbox, accounts.ScopeSend}}
-	forAttendants = access{accounts.Attendant, []accounts.Scope{accounts.ScopeInbox}}
+	forSenders    = access{least: accounts.Attendant, scopes: []accounts.Scope{accounts.ScopeInbox, accounts.ScopeSend}}
+	forAttendants = access{least: accounts.Attendant, scopes: []accounts.Scope{accounts.ScopeInbox}}
+	// forStaff admits a member who is signed in, for what only a person may decide.
+	forStaff = access{least: accounts.Attendant, keyless: true}
 	// forReporters lets a business's systems, and no attendant, report what happened there.
-	forReporters = access{accounts.Admin, []accounts.Scope{accounts.ScopeSend}}
-	forAdmins    = access{accounts.Admin, []accounts.Scope{accounts.ScopeSetup}}
+	forReporters = access{least: accounts.Admin, scopes: []accounts.Scope{accounts.ScopeSend}}
+	forAdmins    = access{least: accounts.Admin, scopes: []accounts.Scope{accounts.ScopeSetup}}
 	// forFullAdmins guards the team, the keys and erasure: of keys, it admits only full ones.
 	forFullAdmins = access{least: accounts.Admin}
 	forOperators  = access{least: anOperator}
@@ -69,7 +73,7 @@ func (level access) check(caller accounts.Caller, method string) error {
 	switch {
 	case level.least == anOperator && !caller.Operator:
 		return forbidden("this call is for the installation's operators")
-	case level.least == anyUser && caller.User.IsZero():
+	case (level.least == anyUser || level.keyless) && caller.User.IsZero():
 		return forbidden("this call needs a user who is signed in, not a key or a token")
 	case !level.inTenant():
 		return nil
@@ -114,6 +118,11 @@ func (level access) describe(operation *huma.Operation) {
 	case anOperator:
 		operation.Security = []map[string][]string{{operatorScheme: {}}, {sessionScheme: {string(anOperator)}}}
 	default:
+		if level.keyless {
+			operation.Security = []map[string][]string{{sessionScheme: {string(level.least)}}}
+			operation.Description += fmt.Sprintf("\n\nLeast role: %s. No key can make this call.", level.least)
+			return
+		}
 		scopes := level.scopesFor(operation.Method)
 		operation.Extensions["x-scopes"] = scopes
 		operation.Security = []map[string][]string{{keyScheme: {}}, {sessionScheme: {string(level.least)}}}

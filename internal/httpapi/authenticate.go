@@ -22,10 +22,8 @@ const tenantHeader = "Prosa-Tenant"
 // authorize finds who is calling, and refuses a caller below the level.
 func (a *api) authorize(call huma.Context, level access) (caller accounts.Caller, err error) {
 	request, _ := humachi.Unwrap(call)
-	authorization := request.Header.Get("Authorization")
-	scheme, token, _ := strings.Cut(authorization, " ")
-	// Another scheme, such as the Basic of a proxy, is not meant for Prosa.
-	bearer := strings.EqualFold(scheme, "Bearer") && strings.TrimSpace(token) != ""
+	token := bearerOf(request)
+	bearer := token != ""
 	if (!bearer || level.least == anyone) && a.browsers.origins.Check(request) != nil {
 		return caller, forbidden("a page of another origin made this call")
 	}
@@ -33,9 +31,12 @@ func (a *api) authorize(call huma.Context, level access) (caller accounts.Caller
 	case level.least == anyone:
 		return caller, nil
 	case bearer:
-		caller, err = a.byBearer(call.Context(), strings.TrimSpace(token))
+		caller, err = a.byBearer(call.Context(), token)
 	default:
 		caller, err = a.bySession(call.Context(), request, level)
+	}
+	if caller.Assistant { // or it could do here what needs consent there
+		return caller, forbidden("an assistant's key works only at %s", mcpPath)
 	}
 	if err == nil && level.inTenant() && !caller.Tenant.IsZero() {
 		if named := namedTenant(request); named != "" && !strings.EqualFold(named, caller.Tenant.String()) {
@@ -43,6 +44,15 @@ func (a *api) authorize(call huma.Context, level access) (caller accounts.Caller
 		}
 	}
 	return caller, cmp.Or(err, level.check(caller, request.Method))
+}
+
+// bearerOf is empty for another scheme, such as the Basic of a proxy, which is not meant for Prosa.
+func bearerOf(request *http.Request) string {
+	scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
 }
 
 func namedTenant(request *http.Request) string {

@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/prosahq/prosa/internal/db"
-	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/turns"
@@ -70,19 +69,10 @@ func (a *api) registerConversations() {
 }
 
 func (a *api) updateConversation(ctx context.Context, tenant id.Tenant, conversation id.Conversation, patch conversationPatch) (inbox.Detail, error) {
-	change := inbox.Update{Status: inbox.Status(patch.Status), Tags: patch.Tags, AddTags: patch.AddTags, RemoveTags: patch.RemoveTags}
-	switch change.Status {
-	case "", inbox.Bot, inbox.Waiting, inbox.Human, inbox.Resolved:
-	default:
-		settings, err := a.Tenants.Get(ctx, tenant)
-		if err != nil {
-			return inbox.Detail{}, err
-		}
-		kind, ok := settings.StatusKinds()[patch.Status]
-		if !ok {
-			return inbox.Detail{}, fault.Invalid("status", "must be bot, waiting, human, resolved or one of the tenant's own statuses")
-		}
-		change.Status, change.StatusName = inbox.Status(kind), patch.Status
+	kind, name, err := a.Tenants.Status(ctx, tenant, patch.Status)
+	if err != nil {
+		return inbox.Detail{}, err
 	}
+	change := inbox.Update{Status: inbox.Status(kind), StatusName: name, Tags: patch.Tags, AddTags: patch.AddTags, RemoveTags: patch.RemoveTags}
 	return a.changed(ctx, conversation, func(ref inbox.Ref) error { return a.Inbox.Update(ctx, ref, atDesk(ctx), change) })
 }

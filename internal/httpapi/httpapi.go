@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/web"
 )
@@ -37,6 +38,8 @@ type api struct {
 	Services
 	huma     huma.API
 	browsers browsers
+	// guards has each route's check of a caller, by the route's name.
+	guards map[string]func(accounts.Caller) error
 }
 
 // New returns the handler for everything that the API process serves.
@@ -52,11 +55,12 @@ func New(services Services) http.Handler {
 	router.Get("/healthz", sayOK)
 	router.Get("/readyz", whenReady(services.Ready))
 
-	a := &api{Services: services, huma: humachi.New(router, config(services.PublicURL))}
+	a := &api{Services: services, huma: humachi.New(router, config(services.PublicURL)), guards: map[string]func(accounts.Caller) error{}}
 	a.browsers = newBrowsers(services.PublicURL, services.TrustedProxies)
 	a.register()
 	a.mountOAuth(router)
 	a.mountLinks(router)
+	router.HandleFunc(mcpPath, a.serveMCP)
 	a.mountCalendars(router)
 	router.Get(pages.Path+"{token}", a.Pages.ServeHTTP)
 	router.Head(pages.Path+"{token}", a.Pages.ServeHTTP)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
@@ -72,7 +74,7 @@ func handle[In, Out any](r resource, call route, handler func(context.Context, i
 	operation := r.operation(call)
 	describeNullables(r.api.huma.OpenAPI().Components.Schemas, reflect.TypeFor[In]())
 	run := func(ctx context.Context, in *In) (Out, error) {
-		out, err := handler(ctx, callerOf(ctx).Tenant, in)
+		out, err := handler(agents.WithAuthor(ctx, callerOf(ctx).Name), callerOf(ctx).Tenant, in)
 		if err != nil {
 			return out, explain(ctx, call.name, err)
 		}
@@ -104,6 +106,7 @@ func (r resource) operation(call route) huma.Operation {
 		Middlewares:  huma.Middlewares{r.admit},
 	}
 	r.access.describe(&operation)
+	r.api.guards[call.name] = func(caller accounts.Caller) error { return r.access.check(caller, call.method) }
 	return operation
 }
 

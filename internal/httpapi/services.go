@@ -8,8 +8,10 @@ import (
 	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agenda"
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/agenttests"
 	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/approvals"
+	"github.com/prosahq/prosa/internal/assistants"
 	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/catalog"
 	"github.com/prosahq/prosa/internal/channels"
@@ -34,6 +36,7 @@ import (
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/versions"
 	"github.com/prosahq/prosa/internal/webhooks"
 	"github.com/prosahq/prosa/internal/websearch"
 )
@@ -49,6 +52,7 @@ type Services struct {
 	Channels     *channels.Store
 	Copilot      *copilot.Service
 	Approvals    *approvals.Service
+	Assistants   *assistants.Service
 	Inbox        *inbox.Store
 	Contacts     *contacts.Store
 	QuickReplies *quickreplies.Store
@@ -64,6 +68,8 @@ type Services struct {
 	Webhooks     *webhooks.Store
 	Live         *live.Hub
 	Simulator    *simulator.Service
+	Versions     *versions.Store
+	AgentTests   *agenttests.Service
 	Overview     *overview.Service
 	Catalog      *catalog.Store
 	Agenda       *agenda.Store
@@ -95,7 +101,9 @@ func (a *api) register() {
 	a.registerProviders()
 	a.registerMCPServers()
 	a.registerAgents()
+	a.registerVersions()
 	a.registerSimulator()
+	a.registerAgentTests()
 	a.registerOverview()
 	a.registerToolkit()
 	a.registerKnowledge()
@@ -111,6 +119,7 @@ func (a *api) register() {
 	a.registerMessages()
 	a.registerReports()
 	a.registerApprovals()
+	a.registerConsents()
 	a.registerMedia()
 	a.registerWebhooks()
 	a.registerStream()

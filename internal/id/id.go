@@ -32,6 +32,7 @@ type (
 	user         struct{}
 	link         struct{}
 	approval     struct{}
+	consent      struct{}
 	suggestion   struct{}
 	endpoint     struct{}
 	event        struct{}
@@ -69,6 +70,7 @@ type (
 	User         = Of[user]
 	Link         = Of[link]
 	Approval     = Of[approval]
+	Consent      = Of[consent]
 	Suggestion   = Of[suggestion]
 	Endpoint     = Of[endpoint]
 	Event        = Of[event]

@@ -35,6 +35,11 @@ type Notices struct {
 	Resolved string `json:"resolved,omitzero" maxLength:"1000"`
 }
 
+// For gives a status's notice, if it has one.
+func (n Notices) For(status Status) string {
+	return map[Status]string{Waiting: n.Waiting, Human: n.Human, Resolved: n.Resolved}[status]
+}
+
 // Field is a custom field of contacts, as a form shows it.
 type Field struct {
 	Key   string `json:"key" example:"cpf" doc:"Letters, digits, _ and -. Bindings read it as contact.fields.<key>."`
@@ -92,7 +97,7 @@ func (c *Change) notify() {
 	c.notified = c.Status
 	var notices Notices
 	_ = db.JSON{Value: &notices}.ScanBytes(c.notices) // UpdateSettings wrote them
-	text := map[Status]string{Waiting: notices.Waiting, Human: notices.Human, Resolved: notices.Resolved}[c.Status]
+	text := notices.For(c.Status)
 	if text == "" || !c.WindowOpen() {
 		return
 	}

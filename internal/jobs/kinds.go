@@ -57,7 +57,7 @@ type Forget struct{}
 // Kind implements [river.JobArgs].
 func (Forget) Kind() string { return "forget" }
 
-// ExpireApprovals is the periodic job that closes approvals whose time is up.
+// ExpireApprovals is the periodic job that closes approvals and consents whose time is up.
 type ExpireApprovals struct{}
 
 // Kind implements [river.JobArgs].

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
@@ -14,6 +16,8 @@ import (
 
 // maxUnsent bounds one conversation's queue. Meta takes about ten messages a minute for one customer.
 const maxUnsent = 200
+
+var errWindowClosed = fault.Conflict("the customer has not written in the last 24 hours, so only a template can be sent")
 
 // Message is something to send.
 type Message struct {
@@ -61,6 +65,25 @@ func (s *Service) Send(ctx context.Context, caller Caller, message Message) (Rec
 	})
 }
 
+// Preview checks a message as Send would, and gives its conversation and its elements. It queues nothing.
+func (s *Service) Preview(ctx context.Context, tenant id.Tenant, message Message) (conversation inbox.Summary, all []elements.Element, err error) {
+	to, err := s.resolve(ctx, tenant, message.Address)
+	if err != nil {
+		return conversation, nil, err
+	}
+	if all, err = message.parse(to.channel.Pix); err != nil {
+		return conversation, nil, err
+	}
+	if _, err := s.planSend(ctx, Caller{}, to, all); err != nil {
+		return conversation, nil, err
+	}
+	conversation, err = s.Inbox.Get(ctx, to.Ref)
+	if err == nil && conversation.WindowUntil.Before(time.Now()) && slices.ContainsFunc(all, func(e elements.Element) bool { return e.Type != elements.TypeTemplate }) {
+		err = errWindowClosed
+	}
+	return conversation, all, err
+}
+
 func (s *Service) planSend(ctx context.Context, caller Caller, to target, all []elements.Element) (plan, error) {
 	if to.channel.Disconnected {
 		return plan{}, fault.Conflict("the conversation's number is disconnected")
@@ -76,7 +99,7 @@ func (s *Service) planSend(ctx context.Context, caller Caller, to target, all []
 	claim := &inbox.Assignment{To: caller.User}
 	return plan{ref: to.Ref, needs: []inbox.Need{inbox.Outbox, claim.Read}, apply: func(c *inbox.Change, _ *done) error {
 		if needsWindow && !c.WindowOpen() {
-			return fault.Conflict("the customer has not written in the last 24 hours, so only a template can be sent")
+			return errWindowClosed
 		}
 		if len(c.Messages) >= maxUnsent {
 			return fault.Conflict("%d messages are already waiting to go to this customer", maxUnsent)

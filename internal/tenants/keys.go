@@ -27,6 +27,8 @@ type Key struct {
 	Hint       string           `json:"hint" example:"9f3c" doc:"The key's last four characters."`
 	Role       accounts.Role    `json:"role" enum:"admin,owner"`
 	Scopes     []accounts.Scope `json:"scopes" enum:"read,send,inbox,setup,full"`
+	Assistant  bool             `json:"assistant"`
+	Autonomous bool             `json:"autonomous"`
 	MadeBy     id.User          `json:"made_by,omitzero" doc:"The user who made it, or who made the key that did."`
 	ExpiresAt  *time.Time       `json:"expires_at"`
 	LastUsedAt *time.Time       `json:"last_used_at" doc:"To the minute."`
@@ -39,6 +41,9 @@ type KeyInput struct {
 	Scopes    []accounts.Scope `json:"scopes,omitzero" minItems:"1" uniqueItems:"true" enum:"read,send,inbox,setup,full" doc:"full unless given."`
 	Role      accounts.Role    `json:"role,omitzero" enum:"admin,owner" doc:"admin unless given. A full key that is an owner can also make and change owners."`
 	ExpiresAt time.Time        `json:"expires_at,omitzero" doc:"Never unless given, and never after the key that makes it."`
+
+	Assistant  bool `json:"assistant,omitzero" doc:"Makes a key for Prosa's MCP server, at /mcp. It works nowhere else."`
+	Autonomous bool `json:"autonomous,omitzero" doc:"Lets an assistant send and erase without a person's consent. Only an admin who is signed in can set it."`
 }
 
 // CreatedKey is a new key.
@@ -49,7 +54,7 @@ type CreatedKey struct {
 
 const (
 	sqlAuthenticate = `
-SELECT tenant_id, id, name, role, scopes, expires_at, coalesce(last_used_at < now() - interval '1 minute', true)
+SELECT tenant_id, id, name, role, scopes, assistant, autonomous, expires_at, coalesce(last_used_at < now() - interval '1 minute', true)
 FROM api_keys WHERE hash = $1 AND coalesce(expires_at > now(), true)`
 	sqlTouchKey = `UPDATE api_keys SET last_used_at = now() WHERE id = $1`
 )
@@ -58,7 +63,7 @@ FROM api_keys WHERE hash = $1 AND coalesce(expires_at > now(), true)`
 func (s *Store) Authenticate(ctx context.Context, key string) (caller accounts.Caller, err error) {
 	var stale bool
 	err = s.db.AcrossTenants().QueryRow(ctx, sqlAuthenticate, secrets.Hash(key)).
-		Scan(&caller.Tenant, &caller.Key, &caller.Name, &caller.Role, &caller.Scopes, db.Time(&caller.Expires), &stale)
+		Scan(&caller.Tenant, &caller.Key, &caller.Name, &caller.Role, &caller.Scopes, &caller.Assistant, &caller.Autonomous, db.Time(&caller.Expires), &stale)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return caller, &fault.Error{Kind: fault.KindUnauthorized, Message: "the key is unknown, has expired or was revoked"}
 	}
@@ -77,6 +82,12 @@ func (s *Store) CreateKey(ctx context.Context, by accounts.Caller, in KeyInput) 
 	in.Role = cmp.Or(in.Role, accounts.Admin)
 	if err := by.Covers(in.Role); err != nil {
 		return created, err
+	}
+	if in.Autonomous && !in.Assistant {
+		return created, fault.Invalid("autonomous", "is only for an assistant's key")
+	}
+	if in.Autonomous && by.User.IsZero() {
+		return created, &fault.Error{Kind: fault.KindForbidden, Message: "only an admin who is signed in can make an autonomous key"}
 	}
 	if !in.ExpiresAt.IsZero() && in.ExpiresAt.Before(time.Now()) {
 		return created, fault.Invalid("expires_at", "must be in the future")
@@ -102,17 +113,17 @@ func (s *Store) CreateKey(ctx context.Context, by accounts.Caller, in KeyInput) 
 }
 
 // keyColumns are in the order of Key's fields.
-const keyColumns = `id, name, hint, role, scopes, made_by, expires_at, last_used_at, created_at`
+const keyColumns = `id, name, hint, role, scopes, assistant, autonomous, made_by, expires_at, last_used_at, created_at`
 
 const sqlInsertKey = `
-INSERT INTO api_keys (tenant_id, id, name, hash, hint, role, scopes, expires_at, made_by)
-VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{full}'), $8, coalesce($9, (SELECT made_by FROM api_keys WHERE id = $10)))
+INSERT INTO api_keys (tenant_id, id, name, hash, hint, role, scopes, expires_at, made_by, assistant, autonomous)
+VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{full}'), $8, coalesce($9, (SELECT made_by FROM api_keys WHERE id = $10)), $11, $12)
 RETURNING ` + keyColumns
 
 func insertKey(ctx context.Context, tx pgx.Tx, by accounts.Caller, in KeyInput) (CreatedKey, error) {
 	token := secrets.Token(keyPrefix)
 	rows, _ := tx.Query(ctx, sqlInsertKey, by.Tenant, id.New[id.Key](), in.Name, secrets.Hash(token), token[len(token)-4:],
-		in.Role, in.Scopes, db.Time(&in.ExpiresAt), by.User, by.Key)
+		in.Role, in.Scopes, db.Time(&in.ExpiresAt), by.User, by.Key, in.Assistant, in.Autonomous)
 	key, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Key])
 	return CreatedKey{Key: key, APIKey: token}, err
 }
