@@ -27,7 +27,10 @@ export function ElementForm({ type, conversationId, onSent }: Props) {
     }
     return errors
   }
-  const form = useForm({ initialValues: emptyValues, validate })
+  const form = useForm({
+    initialValues: { ...emptyValues, label: t(type === 'list' ? 'seeOptions' : 'openLink') },
+    validate,
+  })
   const element = { type, ...make(form.values) }
   const send = useSend<Values>(() => ({ conversation_id: conversationId, element }), onSent)
 
@@ -45,7 +48,7 @@ export function ElementForm({ type, conversationId, onSent }: Props) {
   }
   const rows = form.values.options
   return (
-    <SendForm form={form} send={send} preview={<ElementView element={element} />}>
+    <SendForm form={form} send={send} preview={<ElementView element={{ ...element, button: element.button || '…' }} />}>
       {[...required, ...optional].map(field)}
       {options &&
         rows.map((_, index) => (

@@ -48,11 +48,6 @@ export function SuggestionCard({ copilot, editing, steerRef, onEdit, onDone, onT
       <div className={classes.cardHead}>
         {ask.isPending ? <Loader size={14} /> : <IconSparkles size={16} />}
         <b role="status">{t(ask.isPending ? 'thinking' : editing ? 'editing' : 'suggestion')}</b>
-        {shown?.tools.map(({ name, failed }, index) => (
-          <Badge key={index} color={failed ? 'red' : 'gray'} leftSection={<IconTool size={11} />}>
-            {failed ? t('toolFailed', { name }) : name}
-          </Badge>
-        ))}
         {shown && (
           <Button variant="subtle" color="gray" size="compact-xs" onClick={() => onTrace(shown.turn_id)}>
             {t('why')}
@@ -77,6 +72,15 @@ export function SuggestionCard({ copilot, editing, steerRef, onEdit, onDone, onT
         <div className={classes.words}>
           <Formatted text={shown.text} />
         </div>
+      )}
+      {!!shown?.tools.length && (
+        <Group gap={4}>
+          {shown.tools.map(({ name, failed }, index) => (
+            <Badge key={index} color={failed ? 'red' : 'gray'} leftSection={<IconTool size={11} />}>
+              {failed ? t('toolFailed', { name }) : name}
+            </Badge>
+          ))}
+        </Group>
       )}
       {shown?.state === 'open' && !editing && (
         <Group gap={6}>
@@ -106,8 +110,8 @@ export function SuggestionCard({ copilot, editing, steerRef, onEdit, onDone, onT
             value={instruction}
             onChange={(event) => setInstruction(event.target.value)}
             onKeyDown={(event) => {
-              if (event.key === 'Escape') onDone()
-              if (event.key !== 'Enter') return
+              if (event.key === 'Escape') instruction ? onDone() : dismiss()
+              if (event.key !== 'Enter' || !instruction.trim()) return
               // The focus moves to the composer, which must not get this key.
               event.preventDefault()
               event.stopPropagation()

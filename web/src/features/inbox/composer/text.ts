@@ -68,6 +68,8 @@ export const useText = defineText({
   pix: ['Pix', 'Pix'],
   text: ['Mensagem', 'Message'],
   label: ['Texto do botão', 'The button’s text'],
+  seeOptions: ['Ver opções', 'See the options'],
+  openLink: ['Abrir', 'Open'],
   url: ['Endereço', 'Address'],
   badUrl: ['Comece com https://', 'Start with https://'],
   coordinates: ['Coordenadas ou link do Google Maps', 'Coordinates or a Google Maps link'],

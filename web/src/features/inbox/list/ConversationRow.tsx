@@ -63,15 +63,9 @@ export const ConversationRow = memo(({ conversation }: { conversation: Summary }
           </span>
         )}
       </span>
-      <span className={classes.line}>
-        {why ? (
-          <Badge color="yellow" flex="0 0 auto" maw="100%">
-            {why}
-          </Badge>
-        ) : (
-          <Status conversation={conversation} />
-        )}
-        {tags.slice(0, 2).map((tag) => (
+      <span className={`${classes.line} ${classes.badges}`}>
+        {why ? <Badge color="yellow">{why}</Badge> : <Status conversation={conversation} />}
+        {tags.slice(0, 4).map((tag) => (
           <Badge key={tag} color="gray">
             {tag}
           </Badge>

@@ -24,7 +24,7 @@ export function QueueList({ name }: { name: string }) {
     Math.min(Number(sessionStorage.getItem(storageKey)), furthestRestored),
   )
   const [[first, last], setRange] = useState<[number, number]>([0, 0])
-  const { data, error, refetch } = useQueue(queue, filter, first, Math.max(last, restoring) + readAhead)
+  const { data, error, refetch } = useQueue(queue, filter, restoring || first, (restoring || last) + readAhead)
   const rows = data?.rows ?? []
   const list = useVirtualizer({
     count: rows.length,

@@ -51,7 +51,7 @@ function useMarkRead({ id, unread, last_seq }: Conversation, atEnd: boolean) {
 
 function Entries({ thread, conversation, onTrace }: Props) {
   const t = useText()
-  const { entries, pages, ends } = thread
+  const { entries, pages, ends, placeKey } = thread
   const { hasNextPage, hasPreviousPage, isFetching, isError, fetchNextPage, fetchPreviousPage } = pages
   const scroller = useRef<HTMLDivElement>(null)
   const [placed, setPlaced] = useState(false)
@@ -98,8 +98,8 @@ function Entries({ thread, conversation, onTrace }: Props) {
     return () => clearTimeout(timer)
   }, [placed, isFetching, isError, older, newer, hasNextPage, hasPreviousPage, fetchNextPage, fetchPreviousPage])
   useEffect(() => {
-    if (placed) keepPlace(conversation.id, atEnd ? undefined : top)
-  }, [placed, conversation.id, atEnd, top])
+    if (placed) keepPlace(placeKey, atEnd ? undefined : top)
+  }, [placed, placeKey, atEnd, top])
   useMarkRead(conversation, placed && atEnd)
 
   // The composer and its cards grow over the thread, which should then keep its end in view.

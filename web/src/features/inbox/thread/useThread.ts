@@ -4,12 +4,10 @@ import { request, useLive } from '@/api'
 import type { Activity, Message } from '../types'
 import { entriesOf } from './entries'
 
-const placeKey = (id: string) => `prosa.inbox.place.${id}`
-
 /** Remembers the message at the top of a thread. With none, it opens at its end. */
-export function keepPlace(id: string, seq?: number) {
-  if (seq) sessionStorage.setItem(placeKey(id), `${seq}`)
-  else sessionStorage.removeItem(placeKey(id))
+export function keepPlace(placeKey: string, seq?: number) {
+  if (seq) sessionStorage.setItem(placeKey, `${seq}`)
+  else sessionStorage.removeItem(placeKey)
 }
 
 type News = { messages: Record<string, Message>; activities: Activity[] }
@@ -20,9 +18,10 @@ const noNews: News = { messages: {}, activities: [] }
  * Live events are laid over the pages, so none causes a read or is lost to one under way.
  */
 export function useThread(id: string, found?: number) {
+  const placeKey = `prosa.inbox.place.${id}.${found ?? 0}`
   const [start, setStart] = useState(() => ({
     found,
-    seq: Number(sessionStorage.getItem(placeKey(id))) || found,
+    seq: Number(sessionStorage.getItem(placeKey)) || found,
     opening: 0,
   }))
   if (found !== start.found) setStart(found ? { found, seq: found, opening: start.opening + 1 } : { ...start, found })
@@ -68,12 +67,13 @@ export function useThread(id: string, found?: number) {
 
   const [ends, setEnds] = useState(0)
   const toEnd = () => {
-    keepPlace(id)
+    keepPlace(placeKey)
     if (hasNewer) setStart({ found, seq: undefined, opening: start.opening + 1 })
     else setEnds((count) => count + 1)
   }
   return {
     ...start,
+    placeKey,
     pages,
     entries,
     /** Rises each time that the thread should scroll to its end. */
