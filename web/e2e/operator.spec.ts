@@ -6,7 +6,7 @@ test("an operator's day: adds a tenant, and finds a broken one", async ({ page, 
   const mark = randomUUID().slice(0, 6)
   const broken = `Zeca Pneus ${mark}`
   await shop.api('patch', '/tenant', { body: { name: broken } })
-  shop.number.token = 'Meta has replaced it'
+  shop.number.token = randomUUID() // Prosa's copy is now dead
   await shop.number.save()
   await shop.customer().says('Meu pedido 1042 já saiu?')
   await expect.poll(async () => (await shop.api('get', '/alerts')).items.length).toBe(1)

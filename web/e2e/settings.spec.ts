@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { Page } from '@playwright/test'
+import { seriousViolations } from './support/browser'
 import { expect, expectAccessible, test } from './support/fixtures'
 import { apiFor, newEmail } from './support/seed'
 
@@ -15,7 +16,9 @@ async function save(page: Page) {
   await expect(page.locator('button[data-loading]')).toHaveCount(0)
 }
 
+/** Checks the screen that is being left, and opens another. */
 async function open(page: Page, name: string) {
+  expect(await seriousViolations(page)).toEqual([])
   await page.getByRole('navigation', { name: 'Configurações' }).getByRole('link', { name }).click()
   await expect(page.getByRole('heading', { level: 1, name })).toBeVisible()
 }
@@ -32,7 +35,6 @@ test('an owner sets up the business, the team and a key', async ({ page, stack, 
   await page.getByRole('group', { name: 'Sábado' }).getByLabel('Fecha').fill('13:00')
   await page.getByLabel('Data').fill('2027-12-25')
   await press(page, 'Adicionar')
-  await expectAccessible(page)
   await save(page)
 
   await open(page, 'Status')

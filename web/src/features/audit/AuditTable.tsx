@@ -39,6 +39,9 @@ export function AuditTable({ query }: Pick<ComponentProps<typeof PagedTable<Entr
           <Text c="dimmed" size="xs">
             {changes(entry)}
           </Text>
+          <Text c="dimmed" size="xs" hiddenFrom="sm">
+            {format.dateTime(entry.at)}
+          </Text>
         </div>
       ),
     },
@@ -46,7 +49,8 @@ export function AuditTable({ query }: Pick<ComponentProps<typeof PagedTable<Entr
     {
       title: t('when'),
       align: 'right',
-      width: '28%',
+      secondary: true,
+      width: 210,
       cell: (entry) => <Text c="dimmed">{format.dateTime(entry.at)}</Text>,
     },
   ]

@@ -118,6 +118,7 @@ const fields = {
   toolkit: ['ferramentas nativas', 'built-in tools'],
   sub_agents: ['subagentes', 'sub-agents'],
   permission_mode: ['permissões', 'permissions'],
+  approval_timeout_ms: ['prazo de aprovação', 'approval time limit'],
   follow_ups: ['lembretes', 'follow-ups'],
   url: ['endereço', 'address'],
   base_url: ['endereço', 'address'],

@@ -1,6 +1,7 @@
 import { ActionIcon, Avatar, Button, Text, TextInput, Title } from '@mantine/core'
 import { IconDeviceMobileOff, IconExternalLink, IconSend2 } from '@tabler/icons-react'
 import { Fragment, useState } from 'react'
+import frame from '@/features/simulator/phone.module.css'
 import { useFormat } from '@/i18n/format'
 import { EmptyState, Logo, useTitle } from '@/ui'
 import { Bubble, ElementView, Formatted, Ticks, Wall } from '@/whatsapp'
@@ -45,54 +46,56 @@ export function PhonePage() {
           {t('openPanel')}
         </Button>
       </div>
-      <div className={classes.phone} data-screen>
-        <div className={classes.bar}>
-          <Avatar name={shop} variant="filled" color="brand" aria-hidden />
-          <div>
-            <Text fw={600} size="md" lh={1.2}>
-              {shop}
-            </Text>
-            <Text size="xs" c="dimmed">
-              {t(typing ? 'typing' : 'business')}
-            </Text>
+      <div className={classes.holder}>
+        <div className={frame.phone} data-screen>
+          <div className={frame.header}>
+            <Avatar name={shop} variant="filled" color="brand" aria-hidden />
+            <div>
+              <Text fw={600} size="md" lh={1.2}>
+                {shop}
+              </Text>
+              <Text size="xs" c="dimmed">
+                {t(typing ? 'typing' : 'business')}
+              </Text>
+            </div>
           </div>
-        </div>
-        <Thread screen={screen.data} onAct={act.mutate} />
-        <fieldset className={classes.suggestions} aria-label={t('suggestions')}>
-          {suggestions.map((key) => (
-            <Button
-              key={key}
-              size="compact-xs"
+          <Thread screen={screen.data} onAct={act.mutate} />
+          <fieldset className={classes.suggestions} aria-label={t('suggestions')}>
+            {suggestions.map((key) => (
+              <Button
+                key={key}
+                size="compact-xs"
+                radius="xl"
+                variant="default"
+                onClick={() => act.mutate({ text: t(key) })}
+              >
+                {t(key)}
+              </Button>
+            ))}
+          </fieldset>
+          <form
+            className={frame.composer}
+            onSubmit={(event) => {
+              event.preventDefault()
+              if (text.trim()) send()
+            }}
+          >
+            <TextInput
+              flex={1}
               radius="xl"
-              variant="default"
-              onClick={() => act.mutate({ text: t(key) })}
-            >
-              {t(key)}
-            </Button>
-          ))}
-        </fieldset>
-        <form
-          className={classes.bar}
-          onSubmit={(event) => {
-            event.preventDefault()
-            if (text.trim()) send()
-          }}
-        >
-          <TextInput
-            flex={1}
-            radius="xl"
-            autoFocus
-            autoComplete="off"
-            maxLength={4096}
-            aria-label={t('message')}
-            placeholder={t('message')}
-            value={text}
-            onChange={(event) => setText(event.target.value)}
-          />
-          <ActionIcon type="submit" size={36} radius="xl" variant="filled" color="brand" aria-label={t('send')}>
-            <IconSend2 size={18} />
-          </ActionIcon>
-        </form>
+              autoFocus
+              autoComplete="off"
+              maxLength={4096}
+              aria-label={t('message')}
+              placeholder={t('message')}
+              value={text}
+              onChange={(event) => setText(event.target.value)}
+            />
+            <ActionIcon type="submit" size={36} radius="xl" variant="filled" color="brand" aria-label={t('send')}>
+              <IconSend2 size={18} />
+            </ActionIcon>
+          </form>
+        </div>
       </div>
     </main>
   )
@@ -111,9 +114,9 @@ function Thread({ screen: { messages, status }, onAct }: { screen: Screen; onAct
     !messages.some(({ element }) => element?.type === 'paid' && element.reference === reference)
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <div className={classes.thread} role="log" aria-label={t('chat')} tabIndex={0}>
-      <Wall flex="1 0 auto">
-        {!messages.length && <p className={classes.aside}>{t('begin')}</p>}
+    <div className={frame.scroller} role="log" aria-label={t('chat')} tabIndex={0}>
+      <Wall className={frame.wall}>
+        {!messages.length && <p className={frame.notice}>{t('begin')}</p>}
         {messages.map(({ id, content, element, created_at }, index) => {
           const tail = !element !== !messages[index - 1]?.element || index === 0
           const time = format.time(created_at)
@@ -145,7 +148,7 @@ function Thread({ screen: { messages, status }, onAct }: { screen: Screen; onAct
             </Fragment>
           )
         })}
-        {(status === 'waiting' || status === 'human') && <p className={classes.aside}>{t('withPeople')}</p>}
+        {(status === 'waiting' || status === 'human') && <p className={frame.notice}>{t('withPeople')}</p>}
       </Wall>
     </div>
   )

@@ -52,7 +52,6 @@ export function Conversions() {
       align: 'right',
       cell: ({ value, currency }) => (value === null ? '—' : <Money amount={value} currency={currency || undefined} />),
     },
-    { title: t('when'), cell: (row) => <RelativeTime at={row.created_at} /> },
     {
       title: t('conversation'),
       cell: ({ conversation_id: id }) =>
@@ -64,6 +63,7 @@ export function Conversions() {
           '—'
         ),
     },
+    { title: t('when'), cell: (row) => <RelativeTime at={row.created_at} /> },
     { title: t('ad'), cell: ({ ad }) => <Text miw={140}>{ad?.headline || ad?.source_id || '—'}</Text> },
     { title: t('meta'), cell: (row) => <AtMeta conversion={row} /> },
     menuColumn(nameOf, (row) => [{ label: common('delete'), danger: true, run: () => askToRemove(row) }]),

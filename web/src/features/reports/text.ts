@@ -34,11 +34,8 @@ export const useText = defineText({
   neededCount_one: ['{{count}} precisou de uma pessoa', '{{count}} needed a person'],
   neededCount_other: ['{{count}} precisaram de uma pessoa', '{{count}} needed a person'],
   alone: ['Resolvidas pela IA', 'Resolved by AI'],
-  aloneCount_one: ['{{count}} conversa, sem ninguém da equipe', '{{count}} conversation, with nobody from the team'],
-  aloneCount_other: [
-    '{{count}} conversas, sem ninguém da equipe',
-    '{{count}} conversations, with nobody from the team',
-  ],
+  aloneCount_one: ['{{count}} conversa, sem a equipe', '{{count}} conversation, unaided'],
+  aloneCount_other: ['{{count}} conversas, sem a equipe', '{{count}} conversations, unaided'],
   needed: ['Com uma pessoa', 'Needed a person'],
   open: ['Em andamento', 'Still open'],
   conversions: ['Conversões', 'Conversions'],
