@@ -1,5 +1,5 @@
 import { Radio, type RadioGroupProps, SimpleGrid, type SimpleGridProps, Text } from '@mantine/core'
-import { type ReactNode, useId } from 'react'
+import { type ReactNode, useId, useState } from 'react'
 import classes from './choices.module.css'
 
 type Props = Omit<RadioGroupProps, 'children'> & {
@@ -40,8 +40,19 @@ export function Choices({ options, cols = { base: 1, sm: 2 }, ...group }: Props)
 
 /** Fields or details that few people need, folded away. `open` unfolds them, as for an error inside. */
 export function Fold({ label, open, children }: { label: ReactNode; open?: boolean; children: ReactNode }) {
+  // It never folds by itself, as when the error that opened it is being corrected.
+  const [opened, setOpened] = useState(false)
+  const [asked, setAsked] = useState<boolean>()
+  if (open !== asked) {
+    setAsked(open)
+    if (open) setOpened(true)
+  }
   return (
-    <details className={classes.fold} open={open}>
+    <details
+      className={classes.fold}
+      open={opened}
+      onToggle={(event) => event.target === event.currentTarget && setOpened(event.currentTarget.open)}
+    >
       <summary>{label}</summary>
       <div>{children}</div>
     </details>

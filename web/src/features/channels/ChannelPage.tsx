@@ -7,6 +7,7 @@ import { NextStep } from '@/features/start/NextStep'
 import { Loaded, Page, PageHeader, toast } from '@/ui'
 import { Connection } from './Connection'
 import { Conversions } from './Conversions'
+import classes from './channels.module.css'
 import { Refusal, Warnings } from './meta/notices'
 import { Pix } from './Pix'
 import { Service } from './Service'
@@ -61,9 +62,9 @@ function Channel({ channel }: { channel: Schemas['Channel'] }) {
       <Refusal error={check.error} />
       <Warnings said={check.data?.warnings} />
       <Tabs keepMountedMode="display-none" value={chosen ?? 'service'} onChange={choose}>
-        <Tabs.List mb="md">
+        <Tabs.List mb="md" className={classes.tabs}>
           {tabs.map((tab) => (
-            <Tabs.Tab key={tab} value={tab} px="sm">
+            <Tabs.Tab key={tab} value={tab}>
               {t(tab)}
             </Tabs.Tab>
           ))}

@@ -3,7 +3,7 @@ import { isNotEmpty, useForm } from '@mantine/form'
 import { IconExternalLink } from '@tabler/icons-react'
 import { useState } from 'react'
 import { request, type Schemas, useAction, useAll } from '@/api'
-import { ButtonLink, Form, Loaded, Page, PageHeader, Section, useCommonText, useUnsavedGuard } from '@/ui'
+import { ButtonLink, Form, Loaded, Page, PageHeader, reveal, Section, useCommonText, useUnsavedGuard } from '@/ui'
 import classes from './channels.module.css'
 import { checkId, MetaField, newVerifyToken } from './meta/fields'
 import { Refusal, Warnings } from './meta/notices'
@@ -132,7 +132,7 @@ function Flow({ agents }: { agents: Schemas['AgentConfig'][] }) {
         </Form>
       )}
       {channel && (
-        <Stack role="status">
+        <Stack ref={reveal} tabIndex={-1} style={{ outline: 'none' }}>
           <Warnings said={channel.warnings} />
           <Section
             title={meta('connected', { number: channel.display_number })}

@@ -86,7 +86,7 @@ function Server({ server }: Props) {
       />
       <NextStep after="mcp_server" />
       <Trouble server={server} />
-      {test.data && <Report report={test.data} actions={close(test.reset)} />}
+      {test.data && <Report report={test.data} stdio={!!server.stdio} actions={close(test.reset)} />}
       {sync.data && (
         <div role="status">
           <Section title={t('synced')} actions={close(sync.reset)}>

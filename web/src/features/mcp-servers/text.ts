@@ -40,7 +40,7 @@ export const useText = defineText({
   checkedNow: ['Servidor verificado', 'Server checked'],
   more: ['Mais ações', 'More actions'],
   settings: ['Configurações', 'Settings'],
-  calls: ['Chamadas recentes', 'Recent calls'],
+  calls: ['Chamadas', 'Calls'],
   syncedAt: ['Sincronizadas', 'Synced'],
   lastError: ['Última falha', 'Last failure'],
   failingTitle: ['O servidor está falhando', 'The server is failing'],

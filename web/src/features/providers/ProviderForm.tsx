@@ -35,13 +35,21 @@ function inputOf(values: ReturnType<typeof valuesOf>): Input {
   }
 }
 
+const hostOf = (url: string) => url.trim().toLowerCase().split('/')[2]
+
+/** Secrets do not follow a provider to another host. */
+const moves = (provider: Provider, url: string) => hostOf(url) !== hostOf(provider.base_url)
+
 /** Only what differs, so that secrets are kept and a default stays a default. */
 function patchOf(provider: Provider, input: Input): Body<'patch', '/model-providers/{id}'> {
   const before = inputOf(valuesOf(provider))
   const changed = Object.entries(input).filter(
     ([field, value]) => JSON.stringify(value) !== JSON.stringify(before[field as keyof Input]),
   )
-  return Object.fromEntries(changed.map(([field, value]) => [field, value ?? null]))
+  return {
+    ...Object.fromEntries(changed.map(([field, value]) => [field, value ?? null])),
+    ...(moves(provider, input.base_url) && { api_key: input.api_key, headers: input.headers }),
+  }
 }
 
 export function ProviderForm({ provider, onSaved }: { provider?: Provider; onSaved(saved: Provider): unknown }) {
@@ -60,9 +68,7 @@ export function ProviderForm({ provider, onSaved }: { provider?: Provider; onSav
       const patch = provider && patchOf(provider, input)
       if (Object.values((patch ?? input).headers ?? {}).includes('')) throw Problem.about('headers', t('headersBlank'))
       if (!patch) return request('post', '/model-providers', { body: input })
-      return request('patch', '/model-providers/{id}', { path: { id: provider.id }, body: patch }).catch((error) => {
-        throw error.fields?.api_key && !patch.api_key ? Problem.about('api_key', t('keyAgain')) : error
-      })
+      return request('patch', '/model-providers/{id}', { path: { id: provider.id }, body: patch })
     },
     { form, refresh: ['/model-providers', '/checklist'], done: provider && common('saved'), onSuccess: onSaved },
   )
@@ -90,7 +96,8 @@ export function ProviderForm({ provider, onSaved }: { provider?: Provider; onSav
       />
     </>
   )
-  const keyHint = preset?.keys ? t('keyFrom', { site: preset.keys }) : t(provider ? 'keyKept' : 'keyOptional')
+  const stored = provider && (moves(provider, form.values.base_url) ? 'keyAgain' : 'keyKept')
+  const keyHint = preset?.keys ? t('keyFrom', { site: preset.keys }) : t(stored ?? 'keyOptional')
   const submit = (
     <Button type="submit" loading={save.isPending}>
       {t('create')}
@@ -110,7 +117,7 @@ export function ProviderForm({ provider, onSaved }: { provider?: Provider; onSav
         )}
         {!preset?.url && identity}
         <PasswordInput label={t('key')} description={keyHint} autoComplete="off" {...form.getInputProps('api_key')} />
-        <Fold label={t('advanced')} open={Object.keys(form.errors).some((field) => field !== 'api_key') || undefined}>
+        <Fold label={t('advanced')} open={Object.keys(form.errors).some((field) => field !== 'api_key')}>
           {preset?.url && identity}
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
             <Select

@@ -24,7 +24,10 @@ export const useText = defineText({
   keyFrom: ['Crie uma em {{site}}.', 'Create one at {{site}}.'],
   keyOptional: ['Deixe em branco se o servidor não pede chave.', 'Leave it empty if the server needs none.'],
   keyKept: ['Deixe em branco para manter a atual.', 'Leave it empty to keep the present one.'],
-  keyAgain: ['O endereço mudou: informe a chave de novo', 'The address changed: give the key again'],
+  keyAgain: [
+    'O endereço mudou: informe a chave de novo, se houver.',
+    'The address changed: give the key again, if there is one.',
+  ],
   advanced: ['Configurações avançadas', 'Advanced settings'],
   automatic: ['Automático', 'Automatic'],
   api: ['Formato da API', 'API format'],

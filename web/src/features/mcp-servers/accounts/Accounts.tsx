@@ -86,13 +86,13 @@ export function Accounts({ server }: { server: Schemas['MCPServer'] }) {
         columns={[
           {
             title: common('name'),
-            cell: ({ name, state, problem }) => (
+            cell: ({ name, state, problem, signed_in_at }) => (
               <>
                 <Group gap="4px 8px">
                   <Text fw={600}>{name}</Text>
                   <StatusBadge tone={state === 'signed_in' ? 'good' : 'warning'}>{t(state)}</StatusBadge>
                 </Group>
-                {problem && (
+                {signed_in_at && problem && (
                   <Text size="xs" c="dimmed" lang="en">
                     {problem}
                   </Text>

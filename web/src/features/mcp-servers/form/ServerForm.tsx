@@ -116,7 +116,7 @@ export function ServerForm({ server, onSaved }: { server?: Server; onSaved(saved
           <Limits form={form} />
         </Section>
       </Form>
-      {test.data && <Report report={test.data} />}
+      {test.data && <Report report={test.data} stdio={test.variables?.source !== remote} />}
     </>
   )
 }
@@ -131,7 +131,7 @@ function Limits({ form }: { form: ServerFields }) {
   const t = useText()
   const plain = { hideControls: true, allowNegative: false }
   return (
-    <Fold label={t('limits')} open={!!(form.errors.seconds || form.errors.kibibytes) || undefined}>
+    <Fold label={t('limits')} open={!!(form.errors.seconds || form.errors.kibibytes)}>
       <SimpleGrid cols={{ base: 1, sm: 3 }}>
         <NumberInput
           {...plain}

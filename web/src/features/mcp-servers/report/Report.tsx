@@ -3,18 +3,17 @@ import { IconBulb, IconCircleCheck, IconCircleDashed, IconCircleX } from '@table
 import type { ReactNode } from 'react'
 import type { Schemas } from '@/api'
 import { useFormat } from '@/i18n/format'
-import { Section } from '@/ui'
+import { reveal, Section } from '@/ui'
 import classes from '../mcp.module.css'
-import { reveal } from '../reveal'
 import { ToolRow } from '../ToolRow'
 import { Exchanges } from './Exchanges'
 import { Failure } from './Failure'
 import { useText } from './text'
 
-type Props = { report: Schemas['McpcheckReport'] }
+type Props = { report: Schemas['McpcheckReport']; stdio: boolean }
 
 /** What a test of the connection found. */
-export function Report({ report, actions }: Props & { actions?: ReactNode }) {
+export function Report({ report, stdio, actions }: Props & { actions?: ReactNode }) {
   const t = useText()
   const format = useFormat()
   const { ok, server, tools } = report
@@ -30,7 +29,7 @@ export function Report({ report, actions }: Props & { actions?: ReactNode }) {
         description={facts?.filter(Boolean).join(' · ')}
         actions={actions}
       >
-        {!ok && <Steps report={report} />}
+        {!ok && <Steps report={report} stdio={stdio} />}
         <Advice advice={report.advice} />
         {tools.length > 0 && (
           <ul className={classes.tools} data-boxed>
@@ -58,11 +57,11 @@ export function Report({ report, actions }: Props & { actions?: ReactNode }) {
 const order = ['address', 'dns', 'connect', 'tls', 'auth', 'initialize', 'list'] as const
 const marks = { passed: IconCircleCheck, failed: IconCircleX, skipped: IconCircleDashed }
 
-function Steps({ report }: Props) {
+function Steps({ report, stdio }: Props) {
   const t = useText()
-  // Plain http and stdio have no certificate to pass.
-  const secure = report.step === 'tls' || report.exchanges.some(({ target }) => target.includes('https://'))
-  const steps = order.filter((step) => step !== 'tls' || secure)
+  const secure = report.exchanges.some(({ target }) => target.includes('https://'))
+  const needless: string[] = stdio ? ['address', 'dns', 'tls', 'auth'] : secure ? [] : ['tls']
+  const steps = order.filter((step) => step === report.step || !needless.includes(step))
   const stop = steps.indexOf(report.step ?? 'initialize')
   return (
     <ol className={classes.steps} aria-label={t('steps')}>
