@@ -4,6 +4,8 @@ go 1.26.0
 
 require github.com/klauspost/compress v1.20.4
 
+require github.com/aymanbagabas/go-udiff v0.4.2 // indirect
+
 require (
 	code.dny.dev/ssrf v0.3.0 // indirect
 	github.com/caarlos0/env/v11 v11.4.2 // indirect

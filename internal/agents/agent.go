@@ -51,6 +51,11 @@ type Identity struct {
 type Agent struct {
 	Identity
 	Variant Variant
+	// Version is that of its settings. Draft means that they have unpublished changes.
+	Version int
+	Draft   bool
+	// Versions names the versions of it and of every agent under it, for [Variant.Pinned].
+	Versions string
 	// Burst is how long the customer must pause before the agent answers.
 	Burst time.Duration
 	// Instructions and Offered are what every request starts with, and Digest names them.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/prosahq/prosa/internal/effects"
 	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/toolkit"
 )
 
@@ -25,11 +26,8 @@ func (l *loading) builtinTools(config Config, agent *Agent) (tools []*Tool) {
 			})
 		}
 		for _, builtin := range group.Tools {
-			binding := Binding{Name: builtin.Name}
-			if i := slices.IndexFunc(config.Tools, binding.sameTool); i >= 0 {
-				binding = config.Tools[i]
-			}
 			definition := builtin.Definition()
+			binding := config.narrow(config.binding(id.Server{}, builtin.Name), definition.Annotations)
 			schema, err := binding.Resolve(definition)
 			if err != nil {
 				continue
@@ -40,7 +38,7 @@ func (l *loading) builtinTools(config Config, agent *Agent) (tools []*Tool) {
 				call.Arguments = made.Arguments
 				return builtin.Call(ctx, call)
 			}
-			if l.permit(tool, config.Oversight, binding) {
+			if l.permit(tool, config, binding) {
 				tools = append(tools, tool)
 			}
 		}
@@ -56,6 +54,12 @@ func (c Context) builtinCall(call toolkit.Call) toolkit.Call {
 
 // groupNotes gives what the agent's groups add to its note. A turn goes on without one that fails.
 func (r *run) groupNotes(ctx context.Context) (notes string) {
+	if r.Playback != nil {
+		if r.Playback.Notes != "" && len(r.agent.notes) > 0 {
+			notes = "\n\n" + r.Playback.Notes
+		}
+		return notes
+	}
 	for _, read := range r.agent.notes {
 		if note, err := read(ctx, r.Context); err != nil {
 			slog.ErrorContext(ctx, "a tool group's note could not be read", "conversation", r.Context.Conversation, "error", err)

@@ -150,7 +150,7 @@ func (r *run) repeat(ctx context.Context, s *step, call *ToolCall, unknown Entry
 // request makes one request to the tool and reads its result.
 func (r *run) request(ctx context.Context, s *step, call *ToolCall) Entry {
 	tool, start := r.toolFor(call), time.Now() // found when the call was announced
-	answer, err := tool.call(ctx, call, r.about(call))
+	answer, err := r.answer(ctx, tool, call)
 	entry := r.entry(s.Seen, detailSince(start))
 	result := &ToolResult{Place: call.Place, Tool: call.Tool}
 	entry.Result = result

@@ -40,13 +40,26 @@ type Config struct {
 	Toolkit         []string    `json:"toolkit"`
 	FollowUps       FollowUps   `json:"follow_ups"`
 	Oversight
+	Version   int       `json:"version" doc:"Every change is published as the next version."`
 	CreatedAt time.Time `json:"created_at"`
+
+	// live, if set, is the version that has replaced this one in mid-turn.
+	live *Config
 }
 
 // Fallback is the model that answers when an agent's own fails.
 type Fallback struct {
 	ProviderID id.Provider `json:"provider_id"`
 	Model      string      `json:"model"`
+}
+
+// choices are the agent's own model and then its fallback.
+func (c *Config) choices() []Fallback {
+	choices := []Fallback{{ProviderID: c.ProviderID, Model: c.Model}}
+	if c.Fallback != nil {
+		choices = append(choices, *c.Fallback)
+	}
+	return choices
 }
 
 // Input describes a new agent.

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -22,7 +23,7 @@ func (s *Store) Preview(ctx context.Context, tenant id.Tenant, agent id.Agent, p
 		return c, err
 	}
 	patch.Tools = slices.Clone(patch.Tools)
-	if err := s.checker(tenant).admit(ctx, patch.Tools, c.Tools); err != nil {
+	if err := cmp.Or(s.checkToolkit(patch.Toolkit), s.checker(tenant).admit(ctx, patch.Tools, c.Tools)); err != nil {
 		return c, err
 	}
 	if err := c.apply(patch); err != nil {
@@ -50,7 +51,16 @@ func (l *Loader) LoadDraft(ctx context.Context, tenant tenants.Tenant, agent id.
 	if err != nil {
 		return nil, err
 	}
-	return l.begin(tenant, Variant{Mode: ModeSimulation}).build(ctx, config, 0)
+	return l.LoadConfig(ctx, tenant, config, !reflect.ValueOf(draft).IsZero())
+}
+
+// LoadConfig makes an agent for a simulation or a test from settings at hand. Its sub-agents are the live ones.
+func (l *Loader) LoadConfig(ctx context.Context, tenant tenants.Tenant, config Config, draft bool) (*Agent, error) {
+	agent, err := l.begin(tenant, Variant{Mode: ModeSimulation}).build(ctx, config, 0)
+	if err == nil {
+		agent.Draft = draft
+	}
+	return agent, err
 }
 
 // Estimate is roughly how many tokens an agent's settings add to each request to its model.

@@ -1,11 +1,9 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/prosahq/prosa/internal/id"
@@ -34,6 +32,8 @@ type Variant struct {
 	ReadOnly bool
 	// Switches, unless empty, is a JSON object that turns servers (by id) and tool groups on or off, for one conversation.
 	Switches string
+	// Pinned, unless empty, is the [Agent.Versions] that a turn under way began with.
+	Pinned string
 }
 
 // loading is one call of Load.
@@ -43,7 +43,13 @@ type loading struct {
 	variant  Variant
 	switches map[string]bool
 	servers  map[id.Server]*mcpservers.Connection
-	subs     map[id.Agent]*Agent
+	subs     map[subKey]*Agent
+}
+
+// subKey names a sub-agent as one caller has it.
+type subKey struct {
+	agent    id.Agent
+	readOnly bool
 }
 
 // Load reads an agent with its providers, tools and sub-agents.
@@ -58,7 +64,7 @@ func (l *Loader) Load(ctx context.Context, tenant tenants.Tenant, agent id.Agent
 }
 
 func (l *Loader) begin(tenant tenants.Tenant, variant Variant) *loading {
-	return &loading{Loader: l, tenant: tenant, variant: variant, servers: map[id.Server]*mcpservers.Connection{}, subs: map[id.Agent]*Agent{}}
+	return &loading{Loader: l, tenant: tenant, variant: variant, servers: map[id.Server]*mcpservers.Connection{}, subs: map[subKey]*Agent{}}
 }
 
 // on gives a switch's position in the conversation, or else its default.
@@ -71,6 +77,9 @@ func (l *loading) on(name string, byDefault bool) bool {
 
 func (l *loading) agent(ctx context.Context, agentID id.Agent, depth int) (*Agent, error) {
 	config, err := l.Agents.Get(ctx, l.tenant.ID, agentID)
+	if err == nil {
+		config, err = l.pinned(ctx, config)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +90,7 @@ func (l *loading) build(ctx context.Context, config Config, depth int) (_ *Agent
 	agent := &Agent{
 		Identity:          Identity{config.ID, config.Name},
 		Variant:           l.variant,
+		Version:           config.Version,
 		Burst:             time.Duration(config.BurstWindowMS) * time.Millisecond,
 		Instructions:      config.Instructions + "\n\n" + rules(l.variant.Mode, depth > 0),
 		team:              map[id.Agent]*Agent{},
@@ -102,19 +112,21 @@ func (l *loading) build(ctx context.Context, config Config, depth int) (_ *Agent
 			tools = append(tools, askColleagueTool())
 		}
 	}
+	under := *l // delegating is no way around read_only
+	under.variant.ReadOnly = l.variant.ReadOnly || config.PermissionMode == ReadOnly
 	for _, binding := range config.SubAgents {
 		if depth == maxDepth {
 			break
 		}
-		sub := l.subs[binding.AgentID]
+		key := subKey{binding.AgentID, under.variant.ReadOnly}
+		sub := l.subs[key]
 		if sub == nil {
-			if sub, err = l.agent(ctx, binding.AgentID, depth+1); err != nil {
+			if sub, err = under.agent(ctx, binding.AgentID, depth+1); err != nil {
 				return nil, fmt.Errorf("load the sub-agent %s: %w", binding.Name, err)
 			}
-			l.subs[sub.ID] = sub
+			l.subs[key] = sub
 		}
-		agent.team[sub.ID] = sub
-		maps.Copy(agent.team, sub.team)
+		agent.enlist(sub)
 		tools = append(tools, subAgentTool(binding, sub))
 	}
 	bound, err := l.serverTools(ctx, config)
@@ -122,14 +134,12 @@ func (l *loading) build(ctx context.Context, config Config, depth int) (_ *Agent
 		return nil, err
 	}
 	agent.offer(append(tools, l.builtinTools(config, agent)...), bound)
+	agent.Versions = agent.teamVersions()
 	return agent, l.models(ctx, config, agent)
 }
 
 func (l *loading) models(ctx context.Context, config Config, agent *Agent) error {
-	choices := []Fallback{{ProviderID: config.ProviderID, Model: config.Model}}
-	if config.Fallback != nil {
-		choices = append(choices, *config.Fallback)
-	}
+	choices := config.choices()
 	for i, choice := range choices {
 		client, err := l.Providers.Client(ctx, l.tenant.ID, choice.ProviderID)
 		if err != nil {
@@ -161,12 +171,16 @@ func (l *loading) serverTools(ctx context.Context, config Config) ([]*Tool, erro
 			}
 			l.servers[binding.ServerID] = server
 		}
+		definition, _ := server.Tool(binding.Name)
+		if definition == nil {
+			continue
+		}
+		binding = config.narrow(binding, definition.Annotations)
 		if !server.Enabled || !server.HasAccount(binding.AccountID) || !l.on(server.ID.String(), true) {
 			continue
 		}
-		definition, _ := server.Tool(binding.Name)
 		if schema, err := binding.Resolve(definition); err == nil {
-			if tool := serverTool(server, definition, binding, schema); l.permit(tool, config.Oversight, binding) {
+			if tool := serverTool(server, definition, binding, schema); l.permit(tool, config, binding) {
 				tools = append(tools, tool)
 			}
 		}
@@ -175,10 +189,10 @@ func (l *loading) serverTools(ctx context.Context, config Config) ([]*Tool, erro
 }
 
 // permit reports whether a tool is offered, and has it ask first if it must.
-func (l *loading) permit(tool *Tool, oversight Oversight, binding Binding) bool {
-	permission := oversight.permission(binding, tool.readOnly)
+func (l *loading) permit(tool *Tool, config Config, binding Binding) bool {
+	permission, approver := config.leave(binding, tool.readOnly)
 	if permission == Ask {
-		tool.askFirst(cmp.Or(binding.Approver, oversight.Approver))
+		tool.askFirst(approver)
 	}
 	// Copilot can put nothing to anyone.
 	return permission != Deny && (tool.readOnly || !l.variant.ReadOnly) && (permission != Ask || l.variant.Mode != ModeCopilot)

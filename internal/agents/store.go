@@ -34,7 +34,7 @@ func NewStore(database *db.DB, servers *mcpservers.Store) *Store {
 
 const (
 	configColumns = `id, name, instructions, provider_id, model, fallback_provider_id, fallback_model, temperature,
-	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit, created_at`
+	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit, version, created_at`
 
 	sqlSelectAgent = `SELECT ` + configColumns + ` FROM agents WHERE tenant_id = $1 AND id = $2`
 	sqlLockAgent   = sqlSelectAgent + ` FOR NO KEY UPDATE`
@@ -46,7 +46,7 @@ func scanConfig(row pgx.Row) (Config, error) {
 		fallback Fallback
 	)
 	err := row.Scan(&c.ID, &c.Name, &c.Instructions, &c.ProviderID, &c.Model, &fallback.ProviderID, &fallback.Model, &c.Temperature,
-		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, db.JSON{Value: &c.FollowUps}, &c.Toolkit, &c.CreatedAt)
+		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, db.JSON{Value: &c.FollowUps}, &c.Toolkit, &c.Version, &c.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Config{}, fault.NotFound("agent")
 	}
@@ -74,7 +74,12 @@ func (s *Store) Inspect(ctx context.Context, tenant id.Tenant, agent id.Agent) (
 	if err != nil {
 		return Config{}, err
 	}
-	return c, s.checker(tenant).flag(ctx, c.Tools)
+	return c, s.Flag(ctx, tenant, c.Tools)
+}
+
+// Flag sets the Problem of each binding that is broken.
+func (s *Store) Flag(ctx context.Context, tenant id.Tenant, bindings []Binding) error {
+	return s.checker(tenant).flag(ctx, bindings)
 }
 
 const sqlListAgents = `
@@ -143,12 +148,17 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config,
 const sqlUpdateAgent = `
 UPDATE agents SET name = $3, instructions = $4, provider_id = $5, model = $6, fallback_provider_id = $7, fallback_model = $8,
 	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14,
-	tools = $15::text::json, oversight = $16::text::json, follow_ups = $17::text::json, toolkit = $18
+	tools = $15::text::json, oversight = $16::text::json, follow_ups = $17::text::json, toolkit = $18, version = version + 1
 WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 
 // Update changes an agent and returns it as Inspect does. Only bindings that are
 // given are checked, so a broken one stands in the way of no other change.
 func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, patch Patch) (Config, error) {
+	return s.Publish(ctx, tenant, agent, patch, func(pgx.Tx, Config) error { return nil })
+}
+
+// Publish is Update, and calls then with the new version in the same transaction. Its error undoes the change.
+func (s *Store) Publish(ctx context.Context, tenant id.Tenant, agent id.Agent, patch Patch, then func(pgx.Tx, Config) error) (Config, error) {
 	if err := s.checkToolkit(patch.Toolkit); err != nil {
 		return Config{}, err
 	}
@@ -171,8 +181,10 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, agent id.Agent, pa
 		if err := c.apply(patch); err != nil {
 			return err
 		}
-		c, err = writeConfig(ctx, tx, sqlUpdateAgent, tenant, c)
-		return err
+		if c, err = writeConfig(ctx, tx, sqlUpdateAgent, tenant, c); err != nil {
+			return err
+		}
+		return then(tx, c)
 	})
 	if err != nil || patch.Tools != nil {
 		return c, missingReference(err)
@@ -188,7 +200,7 @@ INSERT INTO bound_tools (tenant_id, agent_id, server_id, name)
 SELECT $1, $2, * FROM unnest($3::uuid[], $4::text[])`
 )
 
-// writeConfig runs sqlInsertAgent or sqlUpdateAgent, and indexes the agent's tools.
+// writeConfig runs sqlInsertAgent or sqlUpdateAgent, records the version, and indexes the agent's tools.
 func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c Config) (Config, error) {
 	servers, names := []id.Server{}, []string{}
 	for _, b := range c.Tools {
@@ -209,6 +221,7 @@ func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c
 		return Config{}, err
 	}
 	var batch pgx.Batch
+	batch.Queue(sqlRecordVersion, tenant, c.ID, c.Version, db.JSON{Value: c}, Author(ctx), keptVersions)
 	batch.Queue(sqlUnbindTools, tenant, c.ID)
 	batch.Queue(sqlBindTools, tenant, c.ID, servers, names)
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {

@@ -42,8 +42,9 @@ type Turn struct {
 	// Requests are those of earlier turns that wait for a person, or have been approved.
 	Requests []Request
 	Journal  Journal
-	// Gate is optional.
-	Gate Gate
+	// Gate and Playback are optional.
+	Gate     Gate
+	Playback *Playback
 }
 
 // Outcome is what a turn asks its caller to do. The engine itself applies nothing.

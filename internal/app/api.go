@@ -51,6 +51,7 @@ func (a *App) Handler() http.Handler {
 		Approvals:      a.approvals,
 		Simulator:      a.simulator,
 		Versions:       a.tests.Versions,
+		Tests:          &a.tests.Store,
 		AgentTests:     a.tests,
 		Overview:       &overview.Service{DB: a.db, Reports: reports.NewStore(a.db)},
 		Catalog:        a.catalog,

@@ -10,6 +10,7 @@ import (
 	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agenda"
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/agenttests"
 	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/catalog"
@@ -36,6 +37,7 @@ import (
 	"github.com/prosahq/prosa/internal/templates"
 	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
+	"github.com/prosahq/prosa/internal/versions"
 	"github.com/prosahq/prosa/internal/webhooks"
 	"github.com/prosahq/prosa/internal/websearch"
 	"github.com/prosahq/prosa/internal/whatsapp"
@@ -68,6 +70,7 @@ type App struct {
 	webhooks  *webhooks.Store
 	live      *live.Hub
 	simulator *simulator.Service
+	tests     *agenttests.Service
 	catalog   *catalog.Store
 	agenda    *agenda.Store
 	memory    *memory.Store
@@ -123,6 +126,8 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	a.copilot = &copilot.Service{DB: database, Inbox: a.inbox, Runner: a.runner, Outreach: a.outreach}
 	a.approvals = &approvals.Service{DB: database, Inbox: a.inbox, Agents: a.agents}
 	a.simulator = &simulator.Service{DB: database, Tenants: a.tenants, Loader: loader, Reports: reports.NewStore(database)}
+	a.tests = &agenttests.Service{Store: agenttests.Store{DB: database}, Simulator: a.simulator,
+		Traces: &turns.Traces{DB: database, Inbox: a.inbox}, Versions: &versions.Store{DB: database, Agents: a.agents}}
 	a.openToolkit(box, guard)
 	a.channels.Confirmed = a.channelConfirmed
 	for _, group := range a.agents.Toolkit {

@@ -95,7 +95,7 @@ func (r resource) entry(in, out reflect.Value) audit.Entry {
 	replied := idOf(out)
 	entry := audit.Entry{ObjectKind: r.noun, ObjectID: cmp.Or(idOf(in), replied), Fields: setFields(fieldOf(in, "Body"))}
 	// A customer's name would outlive the customer's erasure.
-	if replied == entry.ObjectID && r.noun != "contact" && r.noun != "conversation" {
+	if replied == entry.ObjectID && r.noun != "contact" && r.noun != "conversation" && r.noun != "test" {
 		entry.ObjectName = cmp.Or(textOf(out, "Name"), textOf(out, "Email"))
 	}
 	return entry

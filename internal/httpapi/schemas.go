@@ -13,7 +13,7 @@ import (
 )
 
 // subjects are the packages whose subject is not just their name in the singular.
-var subjects = map[string]string{"db": "", "httpapi": "", "mcpservers": "MCPServer", "mcpclient": "MCP", "quickreplies": "QuickReply", "simulator": "Simulation", "websearch": "WebSearch"}
+var subjects = map[string]string{"db": "", "agenttests": "Test", "httpapi": "", "mcpservers": "MCPServer", "mcpclient": "MCP", "quickreplies": "QuickReply", "simulator": "Simulation", "websearch": "WebSearch"}
 
 // schemaName puts a package's subject before the name of its type, unless the
 // name says it already: channels.Input is ChannelInput, channels.Channel is

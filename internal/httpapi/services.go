@@ -69,6 +69,7 @@ type Services struct {
 	Live         *live.Hub
 	Simulator    *simulator.Service
 	Versions     *versions.Store
+	Tests        *agenttests.Store
 	AgentTests   *agenttests.Service
 	Overview     *overview.Service
 	Catalog      *catalog.Store

@@ -148,6 +148,8 @@ type OpenTurn struct {
 	ID id.Turn
 	// Seq is the conversation's LastSeq when it began.
 	Seq int
+	// Versions are those of the agents that it began with.
+	Versions string
 	// Interrupted means that a person has changed the status since.
 	Interrupted bool
 	// Restarts counts the times that a new message made it think again, and

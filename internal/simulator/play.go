@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,13 +22,17 @@ type Stage struct {
 	Context agents.Context
 	Pix     elements.PixSettings
 	Locale  string
+	// Now, unless zero, is the time that the agent is told.
+	Now time.Time
+	// Playback, if set, answers in place of the tools, so nothing has to ask first.
+	Playback *agents.Playback
 }
 
 // Begin opens the turn that is due, unless it is open, and gives its trace so far.
 func (s *Session) Begin(stage Stage) turns.Trace {
 	if s.open() == nil {
 		s.Turns = append(s.Turns, turns.Turn{ID: id.New[id.Turn](), ConversationID: stage.Context.Conversation, AgentID: stage.Agent.ID,
-			Mode: agents.ModeSimulation, Outcome: running, StartedAt: time.Now()})
+			AgentVersion: stage.Agent.Version, Draft: stage.Agent.Draft, Mode: agents.ModeSimulation, Outcome: running, StartedAt: time.Now()})
 	}
 	return s.trace(stage.Agent)
 }
@@ -38,9 +43,12 @@ func (s *Session) Begin(stage Stage) turns.Trace {
 func (s *Session) Play(ctx context.Context, stage Stage, report func(turns.Trace) error) (turns.Trace, error) {
 	j := &journal{session: s, agent: stage.Agent, report: report}
 	turn := &agents.Turn{
-		ID: s.open().ID, Context: stage.Context, Now: time.Now(), Pix: stage.Pix,
+		ID: s.open().ID, Context: stage.Context, Now: cmp.Or(stage.Now, time.Now()), Pix: stage.Pix,
 		Messages: turns.Transcript(s.Messages), Answered: s.Conversation.AnsweredSeq, Seen: s.Conversation.LastSeq,
-		Entries: slices.Clone(s.Entries), Requests: s.waiting(), Journal: j, Gate: j.gate,
+		Entries: slices.Clone(s.Entries), Requests: s.waiting(), Journal: j, Playback: stage.Playback,
+	}
+	if stage.Playback == nil {
+		turn.Gate = j.gate
 	}
 	outcome, err := stage.Agent.Run(ctx, ctx, turn)
 	s.Entries = append(s.Entries, outcome.Unsaved...)

@@ -14,6 +14,7 @@ import (
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/safe"
+	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
 )
 
@@ -86,19 +87,25 @@ func (s *Service) advance(ctx context.Context, tenant id.Tenant, simulation id.S
 
 const sqlPix = `SELECT pix FROM channels WHERE tenant_id = $1 AND agent_id = $2 AND disconnected_at IS NULL ORDER BY id LIMIT 1`
 
-// stage loads the agent. If it answers on a number, a Pix follows that number's settings.
 func (s *Service) stage(ctx context.Context, r *record) (Stage, error) {
-	tenant, err := s.Tenants.Get(ctx, r.tenant)
+	return s.Stage(ctx, r.tenant, r.id, r.contact, func(tenant tenants.Tenant) (*agents.Agent, error) {
+		return s.Loader.LoadDraft(ctx, tenant, r.agent, r.draft)
+	})
+}
+
+// Stage sets the scene for the agent that load gives. If it answers on a number, a Pix follows that number's settings.
+func (s *Service) Stage(ctx context.Context, tenantID id.Tenant, simulation id.Simulation, contact Contact, load func(tenants.Tenant) (*agents.Agent, error)) (Stage, error) {
+	tenant, err := s.Tenants.Get(ctx, tenantID)
 	if err != nil {
 		return Stage{}, err
 	}
-	stage := Stage{Locale: tenant.Locale, Context: agents.Context{Tenant: r.tenant, Conversation: id.Conversation(r.id),
-		Contact: agents.Contact{ID: id.Contact(r.id), Name: r.contact.Name, Phone: r.contact.Phone, Fields: r.contact.Fields}}}
-	if stage.Agent, err = s.Loader.LoadDraft(ctx, tenant, r.agent, r.draft); err != nil {
+	stage := Stage{Locale: tenant.Locale, Context: agents.Context{Tenant: tenantID, Conversation: id.Conversation(simulation),
+		Contact: agents.Contact{ID: id.Contact(simulation), Name: contact.Name, Phone: contact.Phone, Fields: contact.Fields}}}
+	if stage.Agent, err = load(tenant); err != nil {
 		return stage, err
 	}
-	err = s.DB.Run(ctx, db.Step{Tenant: r.tenant, Read: func(q *db.Queue) {
-		q.Query(sqlPix, func(row pgx.Rows) error { return row.Scan(db.JSON{Value: &stage.Pix}) }, r.tenant, r.agent)
+	err = s.DB.Run(ctx, db.Step{Tenant: tenantID, Read: func(q *db.Queue) {
+		q.Query(sqlPix, func(row pgx.Rows) error { return row.Scan(db.JSON{Value: &stage.Pix}) }, tenantID, stage.Agent.ID)
 	}})
 	return stage, err
 }

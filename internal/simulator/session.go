@@ -79,8 +79,8 @@ func (s *Session) Say(said Utterance) error {
 	return nil
 }
 
-// choice finds a button or a row, or gives nil.
-func choice(element *elements.Element, chosen string) *whatsapp.Choice {
+// choices lists an element's rows and buttons.
+func choices(element *elements.Element) []elements.Row {
 	buttons, rows := slices.Clone(element.Buttons), slices.Clone(element.Rows)
 	for _, card := range element.Cards {
 		buttons = append(buttons, card.Buttons...)
@@ -91,6 +91,12 @@ func choice(element *elements.Element, chosen string) *whatsapp.Choice {
 	for _, button := range buttons {
 		rows = append(rows, elements.Row{ID: button.ID, Title: button.Title})
 	}
+	return rows
+}
+
+// choice finds a button or a row, or gives nil.
+func choice(element *elements.Element, chosen string) *whatsapp.Choice {
+	rows := choices(element)
 	if i := slices.IndexFunc(rows, func(row elements.Row) bool { return row.ID == chosen }); i >= 0 {
 		return new(whatsapp.Choice(rows[i]))
 	}

@@ -39,7 +39,7 @@ func (r *Runner) Consult(ctx context.Context, ref inbox.Ref, task string, readOn
 		return Consultation{}, fault.Conflict("the channel has no agent to be its Copilot; set its agent_id or copilot_agent_id")
 	}
 
-	run := &Run{turn: inbox.OpenTurn{ID: id.New[id.Turn](), Seq: state.LastSeq}, want: want, setup: setup, contact: state.Contact,
+	run := &Run{turn: inbox.OpenTurn{ID: id.New[id.Turn](), Seq: state.LastSeq, Versions: setup.Agent.Versions}, want: want, setup: setup, contact: state.Contact,
 		now: state.Now, answered: state.AnsweredSeq, seen: state.LastSeq}
 	turn, _, err := r.read(ctx, ctx, ref, run)
 	if err != nil {

@@ -74,7 +74,7 @@ func (j *journal) Reload(ctx context.Context) (*agents.Agent, error) {
 	if setup.Agent == nil || setup.Agent.ID != j.run.setup.Agent.ID {
 		return nil, agents.ErrSuperseded
 	}
-	return setup.Agent, nil
+	return j.Setups.pinned(ctx, want, setup, j.run.turn.Versions)
 }
 
 // An entry may come twice, when a commit's outcome was unknown.

@@ -51,11 +51,11 @@ type Run struct {
 }
 
 const sqlBegin db.Bulk = `
-INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq, episode_id, mode)
-SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[], $6::uuid[], $7::text[]) ON CONFLICT DO NOTHING`
+INSERT INTO turns (id, tenant_id, conversation_id, agent_id, first_seq, episode_id, mode, agent_version)
+SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::int[], $6::uuid[], $7::text[], $8::int[]) ON CONFLICT DO NOTHING`
 
 func begin(c *inbox.Change, turn inbox.OpenTurn, agent *agents.Agent) {
-	c.Add(sqlBegin, turn.ID, c.Tenant, c.ID, agent.ID, turn.Seq, c.Episode, agent.Variant.Mode)
+	c.Add(sqlBegin, turn.ID, c.Tenant, c.ID, agent.ID, turn.Seq, c.Episode, agent.Variant.Mode, agent.Version)
 }
 
 // Plan begins or resumes a turn if one is due. If one will be, it says when.
@@ -84,7 +84,7 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 			c.Escalate(inbox.ReasonLoop, "The messages come too fast or too alike to be a person's.")
 			return nil, time.Time{}
 		}
-		*open = inbox.OpenTurn{ID: id.New[id.Turn](), Seq: c.LastSeq}
+		*open = inbox.OpenTurn{ID: id.New[id.Turn](), Seq: c.LastSeq, Versions: setup.Agent.Versions}
 		begin(c, *open, setup.Agent)
 	}
 	return &Run{turn: *open, setup: setup, want: Wanted(c), hasRequests: c.HasRequests, contact: c.Contact, now: c.Now,

@@ -40,12 +40,16 @@ func (r *Runner) Do(ctx, wanted context.Context, lease inbox.Lease, run *Run) {
 			run.outcome = agents.Abandon(turn, run.failure)
 			return nil
 		}
+		agent, err := r.Setups.pinned(ctx, run.want, run.setup, run.turn.Versions)
+		if err != nil {
+			return err
+		}
 		turn.Pix = run.setup.Channel.Pix
 		turn.Journal = &journal{Runner: r, lease: lease, run: run}
 		if asked != "" && !run.optional {
 			defer r.showTyping(wanted, run.setup.Channel.Number, asked)()
 		}
-		run.outcome, err = run.setup.Agent.Run(ctx, wanted, turn)
+		run.outcome, err = agent.Run(ctx, wanted, turn)
 		run.outcome.Reply = Reply(run.outcome.Reply)
 		return err
 	})

@@ -3,6 +3,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -92,6 +93,22 @@ func (s *Setups) Get(ctx context.Context, want Want) (*Setup, error) {
 		return setup, nil
 	})
 	return loaded.(*Setup), err //nolint:forcetypeassert // what the function above returns
+}
+
+// pinned gives the agent of a turn that began with versions. That is setup's, unless one has been published since.
+func (s *Setups) pinned(ctx context.Context, want Want, setup *Setup, versions string) (*agents.Agent, error) {
+	if versions == setup.Agent.Versions {
+		return setup.Agent, nil
+	}
+	want.Pinned = versions
+	old, err := s.Get(ctx, want)
+	switch {
+	case err != nil:
+		return nil, err
+	case old.Agent == nil || old.Agent.ID != setup.Agent.ID:
+		return nil, cmp.Or(old.Problem, agents.ErrSuperseded)
+	}
+	return old.Agent, nil
 }
 
 const sqlSavePrompt db.Bulk = `

@@ -22,6 +22,8 @@ type Turn struct {
 	ID             id.Turn         `json:"id"`
 	ConversationID id.Conversation `json:"conversation_id"`
 	AgentID        id.Agent        `json:"agent_id"`
+	AgentVersion   int             `json:"agent_version,omitzero" doc:"The version that it began with, and kept."`
+	Draft          bool            `json:"draft,omitzero" doc:"A simulation or a test ran that version with unpublished changes."`
 	Mode           string          `json:"mode" enum:"live,copilot,simulation"`
 	Outcome        string          `json:"outcome" enum:"running,answered,failed,interrupted"`
 	Reason         string          `json:"reason,omitzero" doc:"Why it failed."`
@@ -57,11 +59,11 @@ type Traces struct {
 }
 
 const sqlTurns = `
-SELECT id, conversation_id, agent_id, mode, outcome, reason, reason_detail, input_tokens, cached_tokens, output_tokens, started_at, ended_at
+SELECT id, conversation_id, agent_id, agent_version, mode, outcome, reason, reason_detail, input_tokens, cached_tokens, output_tokens, started_at, ended_at
 FROM turns WHERE tenant_id = $1 `
 
 func scanTurn(row pgx.CollectableRow) (t Turn, err error) {
-	err = row.Scan(&t.ID, &t.ConversationID, &t.AgentID, &t.Mode, &t.Outcome, &t.Reason, &t.ReasonDetail,
+	err = row.Scan(&t.ID, &t.ConversationID, &t.AgentID, &t.AgentVersion, &t.Mode, &t.Outcome, &t.Reason, &t.ReasonDetail,
 		&t.InputTokens, &t.CachedTokens, &t.OutputTokens, &t.StartedAt, db.Time(&t.EndedAt))
 	return t, err
 }

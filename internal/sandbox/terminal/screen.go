@@ -66,9 +66,9 @@ func (s *screen) paint(spans ...span) string {
 	var line strings.Builder
 	for _, span := range spans {
 		if s.colour && span.style != normal {
-			fmt.Fprintf(&line, "\x1b[%sm%s\x1b[0m", span.style, printable(span.text))
+			fmt.Fprintf(&line, "\x1b[%sm%s\x1b[0m", span.style, Printable(span.text))
 		} else {
-			line.WriteString(printable(span.text))
+			line.WriteString(Printable(span.text))
 		}
 	}
 	return line.String()
@@ -94,8 +94,8 @@ func (s *screen) status(text string) (erase func()) {
 	return func() { fmt.Fprint(s.out, "\r\x1b[K") }
 }
 
-// printable replaces what could move the cursor, start an escape sequence or reorder a line.
-func printable(text string) string {
+// Printable replaces what could move the cursor, start an escape sequence or reorder a line.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -107,14 +107,14 @@ func printable(text string) string {
 	}, text)
 }
 
-func width(text string) int { return uniseg.StringWidth(printable(text)) }
+func width(text string) int { return uniseg.StringWidth(Printable(text)) }
 
 // wrap breaks text into lines of at most columns: at spaces, and inside a word only if it is too long.
 func wrap(text string, columns int) (lines []string) {
 	for paragraph := range strings.SplitSeq(text, "\n") {
 		line, used := "", 0
 		flush := func() { lines, line, used = append(lines, strings.TrimRight(line, " ")), "", 0 }
-		for word := range strings.SplitAfterSeq(printable(paragraph), " ") {
+		for word := range strings.SplitAfterSeq(Printable(paragraph), " ") {
 			if size := width(strings.TrimRight(word, " ")); used+size > columns && size > 0 && size <= columns {
 				flush()
 			}

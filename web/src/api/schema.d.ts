@@ -357,6 +357,80 @@ export interface paths {
         patch: operations["update-agent"];
         trace?: never;
     };
+    "/agents/{id}/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare agent versions
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["compare-agent-versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get agent draft
+         * @description With no draft, `changed` is empty and `agent` is the live one.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["get-agent-draft"];
+        put?: never;
+        post?: never;
+        /**
+         * Discard agent draft
+         * @description Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        delete: operations["discard-agent-draft"];
+        options?: never;
+        head?: never;
+        /**
+         * Update agent draft
+         * @description Takes and refuses what an update of the agent does, and begins a draft if there is none.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        patch: operations["update-agent-draft"];
+        trace?: never;
+    };
+    "/agents/{id}/draft/publish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Publish agent draft
+         * @description Answers 409 if there is no draft, if what it names is gone, or if a version has been published since it began and `force` is not given.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["publish-agent-draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/agents/{id}/estimate": {
         parameters: {
             query?: never;
@@ -373,6 +447,124 @@ export interface paths {
          *     Least role: admin. A key needs one of the scopes `[setup full]`.
          */
         post: operations["estimate-agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/test-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List test runs
+         * @description The newest comes first, without its results. An agent keeps the last 20.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["list-test-runs"];
+        put?: never;
+        /**
+         * Run tests
+         * @description Workers play them in the background. Poll the run while `state` is `running`. Your provider charges for the tokens.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["create-test-run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List tests
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["list-tests"];
+        put?: never;
+        /**
+         * Create test
+         * @description An agent may have 500.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["create-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List agent versions
+         * @description The newest comes first. The last 1000 are kept.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["list-agent-versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get agent version
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["get-agent-version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/agents/{id}/versions/{number}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore agent version
+         * @description Rolls back by publishing it again as a new version. Answers 409 if a provider, server, tool, account or sub-agent that it names is gone.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["restore-agent-version"];
         delete?: never;
         options?: never;
         head?: never;
@@ -859,6 +1051,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/consents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List consents
+         * @description The pending ones, newest first.
+         *
+         *     Least role: attendant. A key needs one of the scopes `[inbox read full]`.
+         */
+        get: operations["list-consents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/consents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get consent
+         * @description Least role: attendant. A key needs one of the scopes `[inbox read full]`.
+         */
+        get: operations["get-consent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/consents/{id}/decide": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decide consent
+         * @description An allowed request runs once, with exactly the stored arguments, and the reply has its outcome. Allowing takes the role that doing it yourself would.
+         *
+         *     Least role: attendant. No key can make this call.
+         */
+        post: operations["decide-consent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/contacts": {
         parameters: {
             query?: never;
@@ -1232,6 +1488,28 @@ export interface paths {
          * @description Least role: attendant. A key needs one of the scopes `[inbox full]`.
          */
         delete: operations["unpin-switch"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Save a conversation as a test
+         * @description Expectations are proposed from what happened. It takes the last 50 turns, or as many as fit in 900 KiB. The test is erased with the conversation or its contact.
+         *
+         *     Least role: admin. A key needs one of the scopes `[full]`.
+         */
+        post: operations["save-conversation-as-test"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2738,6 +3016,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/simulations/{id}/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Save a simulation as a test
+         * @description Expectations are proposed from what happened. It takes the last 50 turns, or as many as fit in 900 KiB.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["save-simulation-as-test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/simulations/{id}/turns/{turn_id}": {
         parameters: {
             query?: never;
@@ -2971,6 +3271,96 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/test-runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get test run
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["get-test-run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/test-runs/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel test run
+         * @description Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["cancel-test-run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/test-runs/{id}/results/{test_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get test result
+         * @description With the trace of each turn that was played.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["get-test-result"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tests/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get test
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["get-test"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete test
+         * @description Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        delete: operations["delete-test"];
+        options?: never;
+        head?: never;
+        /**
+         * Update test
+         * @description Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        patch: operations["update-test"];
         trace?: never;
     };
     "/toolkit": {
@@ -3689,6 +4079,11 @@ export interface components {
             timeout_ms: number;
             toolkit: string[];
             tools: components["schemas"]["AgentBinding"][];
+            /**
+             * Format: int64
+             * @description Every change is published as the next version.
+             */
+            version: number;
         };
         AgentConfigList: {
             items: components["schemas"]["AgentConfig"][];
@@ -3939,6 +4334,63 @@ export interface components {
             note?: string;
             /** @description A member. */
             user_id: string;
+        };
+        AssistantConsent: {
+            /** @description Exactly what the tool will get. */
+            arguments: unknown;
+            /** @description Only its id remains once it is erased. */
+            contact: components["schemas"]["InboxContact"];
+            /** @description Left out of an erasure. */
+            conversation_id?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            decided_at?: string;
+            /** @description Left out if it needed nobody's consent. */
+            decided_by?: string;
+            /** @description Why it was denied, or why it failed. */
+            detail?: string;
+            /** Format: date-time */
+            expires_at: string;
+            id: string;
+            /** @description Left out once the key is revoked. */
+            key_id?: string;
+            /** @description The name of the user who made the key. */
+            key_maker?: string;
+            key_name: string;
+            /** @description What a send queued. */
+            message_ids?: string[];
+            preview: components["schemas"]["AssistantPreview"];
+            /** @description In the assistant's words. */
+            reason: string;
+            /** @enum {string} */
+            state: "pending" | "running" | "done" | "failed" | "unknown" | "denied" | "withdrawn" | "expired" | "void";
+            /** @enum {string} */
+            tool: "send_message" | "assign_conversation" | "set_status" | "answer_question" | "erase_conversation" | "erase_contact";
+        };
+        AssistantConsentList: {
+            items: components["schemas"]["AssistantConsent"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        AssistantDecision: {
+            /** @enum {string} */
+            decision: "allow" | "deny";
+            /** @description Why it is denied. The assistant reads it. */
+            detail?: string;
+        };
+        AssistantPreview: {
+            assignee?: string;
+            channel_id?: string;
+            /** @description What the customer would get: the message, or the notice of a status. */
+            elements?: components["schemas"]["Element"][];
+            /** @description The agent's question that would be answered. */
+            question?: string;
+            /**
+             * @description The kind of the status that would be set.
+             * @enum {string}
+             */
+            status?: "bot" | "waiting" | "human" | "resolved";
         };
         AuditEntry: {
             actor_id?: string;
@@ -6008,6 +6460,8 @@ export interface components {
         TenantCreatedKey: {
             /** @description Shown only here. */
             api_key: string;
+            assistant: boolean;
+            autonomous: boolean;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -6049,6 +6503,8 @@ export interface components {
             time_zone?: string;
         };
         TenantKey: {
+            assistant: boolean;
+            autonomous: boolean;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
@@ -6073,6 +6529,10 @@ export interface components {
             scopes: ("read" | "send" | "inbox" | "setup" | "full")[];
         };
         TenantKeyInput: {
+            /** @description Makes a key for Prosa's MCP server, at /mcp. It works nowhere else. */
+            assistant?: boolean;
+            /** @description Lets an assistant send and erase without a person's consent. Only an admin who is signed in can set it. */
+            autonomous?: boolean;
             /**
              * Format: date-time
              * @description Never unless given, and never after the key that makes it.
@@ -6132,6 +6592,188 @@ export interface components {
             /** @example aguardando-pagamento */
             name: string;
         };
+        Test: {
+            agent_id: string;
+            contact?: components["schemas"]["SimulationContact"];
+            /** @description The real conversation that it was made from. It holds that customer's data, and is erased with it. */
+            conversation_id?: string;
+            id: string;
+            /**
+             * @description At most 200 characters.
+             * @example Asks for an order's status
+             */
+            name: string;
+            /** @description 1 to 50, played in order in one conversation. */
+            turns: components["schemas"]["TestTurn"][];
+            /** Format: date-time */
+            updated_at: string;
+        };
+        TestExpectation: {
+            /** @description For calls and does_not_call: an object of the arguments that matter. */
+            arguments?: unknown;
+            /** @description For sends: an object of the element's fields that matter. */
+            element?: unknown;
+            /** @enum {string} */
+            kind: "calls" | "does_not_call" | "sends" | "says" | "does_not_say" | "hands_over" | "does_not_hand_over";
+            /** @description For says and does_not_say. Case, accents and spacing do not count. */
+            text?: string;
+            /** @description For calls and does_not_call: a tool or a sub-agent, by name. */
+            tool?: string;
+        };
+        TestFailure: {
+            expectation: components["schemas"]["TestExpectation"];
+            /** @description The expectation in English. */
+            expected: string;
+            /** @description The calls made, elements sent or texts said that bear on it. Empty if there were none. */
+            got: string[];
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            turn: number;
+        };
+        TestMessage: {
+            /**
+             * @description The customer by default. business is anyone else who wrote to the customer, and system a cue that only the agent reads.
+             * @enum {string}
+             */
+            from?: "customer" | "business" | "system";
+            /** @description Makes it a tap on the agent's newest button or row with this id, or else with this title. */
+            tap_id?: string;
+            /** @description For a tap, the title of the button or the row. */
+            text: string;
+        };
+        TestOutcome: {
+            /** Format: int64 */
+            duration_ms?: number;
+            /** @description Why the agent could not answer, or the test could not be played. */
+            error?: string;
+            failures?: components["schemas"]["TestFailure"][];
+            name: string;
+            /** @enum {string} */
+            state: "queued" | "running" | "passed" | "failed" | "errored" | "cancelled";
+            test_id: string;
+            /** @description Calls for which the test has no result. The model was told that they failed. Alone, they fail no test. */
+            unrecorded?: components["schemas"]["TestUnrecorded"][];
+        };
+        TestPatch: {
+            contact?: components["schemas"]["SimulationContact"];
+            name?: string | null;
+            turns?: components["schemas"]["TestTurn"][];
+        };
+        TestRecording: {
+            /** @description By default, the agent that last answered. */
+            agent_id?: string;
+            /**
+             * Format: int64
+             * @description Takes only so many of the newest turns.
+             */
+            last_turns?: number;
+            /** @description By default, when the conversation began. */
+            name?: string;
+        };
+        TestReport: {
+            /** Format: int64 */
+            duration_ms?: number;
+            /** @description Why the agent could not answer, or the test could not be played. */
+            error?: string;
+            failures?: components["schemas"]["TestFailure"][];
+            name: string;
+            /** @enum {string} */
+            state: "queued" | "running" | "passed" | "failed" | "errored" | "cancelled";
+            test_id: string;
+            /** @description One for each turn that was played. The last and the first to fail have their prompt. */
+            traces: components["schemas"]["TurnTrace"][];
+            /** @description Calls for which the test has no result. The model was told that they failed. Alone, they fail no test. */
+            unrecorded?: components["schemas"]["TestUnrecorded"][];
+        };
+        TestResult: {
+            /** @description An object. A call with these arguments gets this result before any other. */
+            arguments?: unknown;
+            is_error?: boolean;
+            /** @description A string is the tool's text, and any other value its JSON. Result keys in it count as they would live. */
+            result: unknown;
+            tool: string;
+        };
+        TestRun: {
+            agent_id: string;
+            author: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: int64 */
+            done: number;
+            /** @description The draft's changes were laid over that version. */
+            draft: boolean;
+            id: string;
+            /** Format: int64 */
+            passed: number;
+            results?: components["schemas"]["TestOutcome"][];
+            /** @enum {string} */
+            state: "running" | "passed" | "failed" | "cancelled";
+            /** Format: int64 */
+            total: number;
+            /** Format: int64 */
+            version: number;
+        };
+        TestRunInput: {
+            /** @description Tests the agent's draft. By default, the live version. */
+            draft?: boolean;
+            /** @description By default, all of the agent's. */
+            test_ids?: string[];
+        };
+        TestRunList: {
+            items: components["schemas"]["TestRun"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        TestSpec: {
+            contact?: components["schemas"]["SimulationContact"];
+            /**
+             * @description At most 200 characters.
+             * @example Asks for an order's status
+             */
+            name: string;
+            /** @description 1 to 50, played in order in one conversation. */
+            turns: components["schemas"]["TestTurn"][];
+        };
+        TestSummary: {
+            conversation_id?: string;
+            id: string;
+            name: string;
+            /** Format: int64 */
+            turn_count: number;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        TestSummaryList: {
+            items: components["schemas"]["TestSummary"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        TestTurn: {
+            /** @description With a message from the system, the staff allow the calls that wait for them. Otherwise such a message closes those. */
+            approve?: boolean;
+            /**
+             * Format: date-time
+             * @description The time that the agent is told. By default that of the turn before, or else the present.
+             */
+            at?: string;
+            expect?: components["schemas"]["TestExpectation"][];
+            messages: components["schemas"]["TestMessage"][];
+            /** @description What built-in tools told the model unasked, such as facts remembered about the customer. */
+            notes?: string;
+            /** @description What tools answer. */
+            results?: components["schemas"]["TestResult"][];
+        };
+        TestUnrecorded: {
+            /** @description The tool and its arguments. */
+            call: string;
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            turn: number;
+        };
         ToolkitGroup: {
             name: string;
             tools: components["schemas"]["ToolkitTool"][];
@@ -6158,10 +6800,17 @@ export interface components {
             agent_id: string;
             /**
              * Format: int64
+             * @description The version that it began with, and kept.
+             */
+            agent_version?: number;
+            /**
+             * Format: int64
              * @description Those of the input tokens that came from the provider's cache.
              */
             cached_tokens: number;
             conversation_id: string;
+            /** @description A simulation or a test ran that version with unpublished changes. */
+            draft?: boolean;
             /** Format: date-time */
             ended_at?: string;
             id: string;
@@ -6274,6 +6923,11 @@ export interface components {
             agent_id: string;
             /**
              * Format: int64
+             * @description The version that it began with, and kept.
+             */
+            agent_version?: number;
+            /**
+             * Format: int64
              * @description Those of the input tokens that came from the provider's cache.
              */
             cached_tokens: number;
@@ -6282,6 +6936,8 @@ export interface components {
             cost: {
                 [key: string]: number;
             } | null;
+            /** @description A simulation or a test ran that version with unpublished changes. */
+            draft?: boolean;
             /** Format: date-time */
             ended_at?: string;
             id: string;
@@ -6303,6 +6959,112 @@ export interface components {
             /** Format: date-time */
             started_at: string;
             steps: components["schemas"]["TurnStep"][];
+        };
+        Version: {
+            /** @description The user's or the key's name. */
+            author: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description True of the newest. */
+            live: boolean;
+            note?: string;
+            /** Format: int64 */
+            number: number;
+            /**
+             * Format: int64
+             * @description The version that a rollback went back to.
+             */
+            restores?: number;
+        };
+        VersionChange: {
+            field: string;
+            from?: unknown;
+            to?: unknown;
+        };
+        VersionComparison: {
+            /** @description Each run of changed lines, with three unchanged ones around it. */
+            instructions: components["schemas"]["VersionHunk"][];
+            /** @description The names of the providers, servers, accounts and agents whose ids appear, unless they are gone. */
+            names: {
+                [key: string]: string;
+            };
+            /** @description The tools that both have are offered in another order. */
+            reordered?: boolean;
+            settings: components["schemas"]["VersionChange"][];
+            /** @description Bindings and sub-agents. */
+            tools: components["schemas"]["VersionToolChange"][];
+        };
+        VersionDraft: {
+            /** @description As publishing would leave it. Its version is the live one's. */
+            agent: components["schemas"]["AgentConfig"];
+            /** @description Who last edited it. */
+            author?: string;
+            /**
+             * Format: int64
+             * @description The version that was live when it began. If that is not agent.version, someone has published since.
+             */
+            base_version: number;
+            /** @description The settings that differ from the live version. Empty when there is no draft. */
+            changed: string[];
+            /** @description Their values. A simulation takes this as its draft. */
+            changes: components["schemas"]["AgentPatch"];
+            /** @description Why it could not be published now. */
+            problem?: string;
+            /** Format: date-time */
+            updated_at?: string;
+        };
+        VersionHunk: {
+            /**
+             * Format: int64
+             * @description Where it starts in the earlier text, from 1.
+             */
+            from_line: number;
+            lines: components["schemas"]["VersionLine"][];
+        };
+        VersionLine: {
+            /** @enum {string} */
+            change: "same" | "added" | "removed";
+            text: string;
+        };
+        VersionList: {
+            items: components["schemas"]["Version"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        VersionPublication: {
+            /** @description Publishes even if someone else has since the draft began. The draft's settings replace theirs, and their other changes stay. */
+            force?: boolean;
+            /** @description What changed and why. */
+            note?: string;
+        };
+        VersionRelease: {
+            /** @description What changed and why. */
+            note?: string;
+        };
+        VersionSnapshot: {
+            agent: components["schemas"]["AgentConfig"];
+            /** @description The user's or the key's name. */
+            author: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description True of the newest. */
+            live: boolean;
+            note?: string;
+            /** Format: int64 */
+            number: number;
+            /**
+             * Format: int64
+             * @description The version that a rollback went back to.
+             */
+            restores?: number;
+        };
+        VersionToolChange: {
+            /** @enum {string} */
+            change: "added" | "removed" | "changed";
+            name: string;
+            server_id?: string;
+            settings: components["schemas"]["VersionChange"][];
+            sub_agent_id?: string;
         };
         WebSearchInput: {
             api_key: string;
@@ -7369,6 +8131,172 @@ export interface operations {
             };
         };
     };
+    "compare-agent-versions": {
+        parameters: {
+            query?: {
+                /** @description A version's number, live or draft. */
+                from?: string;
+                /** @description A version's number, live or draft. */
+                to?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionComparison"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-agent-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionDraft"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "discard-agent-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "update-agent-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionDraft"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "publish-agent-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["VersionPublication"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentConfig"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "estimate-agent": {
         parameters: {
             query?: never;
@@ -7391,6 +8319,249 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentEstimate"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-test-runs": {
+        parameters: {
+            query?: {
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestRunList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-test-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TestRunInput"];
+            };
+        };
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-tests": {
+        parameters: {
+            query?: {
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestSummaryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestSpec"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Test"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-agent-versions": {
+        parameters: {
+            query?: {
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-agent-version": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionSnapshot"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "restore-agent-version": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["VersionRelease"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentConfig"];
                 };
             };
             /** @description Error */
@@ -8279,6 +9450,107 @@ export interface operations {
             };
         };
     };
+    "list-consents": {
+        parameters: {
+            query?: {
+                /** @description The next_cursor of the page before. */
+                cursor?: string;
+                limit?: number;
+                /** @description Lists those of the last 30 days, whatever their state. */
+                all?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantConsentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-consent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantConsent"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "decide-consent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssistantDecision"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantConsent"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-contacts": {
         parameters: {
             query?: {
@@ -9108,6 +10380,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InboxDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "save-conversation-as-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TestRecording"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Test"];
                 };
             };
             /** @description Error */
@@ -12136,6 +13443,41 @@ export interface operations {
             };
         };
     };
+    "save-simulation-as-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TestRecording"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Test"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "get-simulation-turn": {
         parameters: {
             query?: never;
@@ -12609,6 +13951,195 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Tenant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-test-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "cancel-test-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-test-result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                test_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestReport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Test"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "update-test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Test"];
                 };
             };
             /** @description Error */
