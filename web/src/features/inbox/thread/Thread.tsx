@@ -42,10 +42,12 @@ function Announcer({ id }: { id: string }) {
 
 function useMarkRead({ id, unread, last_seq }: Conversation, atEnd: boolean) {
   const seen = useDocumentVisibility() === 'visible' && atEnd && unread > 0
+  const marked = useRef(0)
   useEffect(() => {
+    if (!seen || marked.current === last_seq) return
+    marked.current = last_seq
     // If it fails the conversation stays unread, which is safe and plain to see.
-    if (seen)
-      request('post', '/conversations/{id}/read', { path: { id }, body: { seq: last_seq } }).then(beat, () => {})
+    request('post', '/conversations/{id}/read', { path: { id }, body: { seq: last_seq } }).then(beat, () => {})
   }, [id, seen, last_seq])
 }
 
