@@ -125,6 +125,10 @@ test('one save holds every tab, and leaves a colleague’s change alone', async 
     burst_window_ms: 1500,
     temperature: 0.05,
   })
+
+  await page.getByRole('button', { name: 'Mais ações' }).click()
+  await page.getByRole('menuitem', { name: 'Duplicar' }).click()
+  await expect(page.getByRole('heading', { name: 'Aurora (cópia)' })).toBeVisible()
 })
 
 test('on a phone, a list is tapped in the simulator and a real turn has its page', async ({ page, shop, signIn }) => {

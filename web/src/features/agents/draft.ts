@@ -6,7 +6,7 @@ export type Agent = Schemas['AgentConfig']
 export type Binding = Schemas['AgentBinding']
 
 /** An agent's settings as the form holds them. Null clears a setting, as it does in the API. */
-export type Values = Omit<Agent, 'id' | 'created_at' | 'fallback'> & { fallback?: Agent['fallback'] | null }
+export type Values = Omit<Agent, 'id' | 'version' | 'created_at' | 'fallback'> & { fallback?: Agent['fallback'] | null }
 export type Changes = Partial<Values>
 
 /** What is wrong with each field, by a path such as `tools.2.fixed.phone`. */
@@ -26,7 +26,7 @@ const canonical = (value: unknown) =>
 
 export const same = (a: unknown, b: unknown) => a === b || canonical(a) === canonical(b)
 
-export function valuesOf({ id, created_at, tools, ...settings }: Agent): Values {
+export function valuesOf({ id, version, created_at, tools, ...settings }: Agent): Values {
   return { reasoning_effort: '', ...settings, tools: tools.map(({ problem, ...binding }) => binding) }
 }
 

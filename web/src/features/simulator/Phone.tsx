@@ -92,7 +92,7 @@ export function Phone({ session, onExplain }: Props) {
           p="xs"
           title={Object.keys(error.fields)[0]?.startsWith('draft.') ? t('badDraft') : explain(error).title}
         >
-          {explain(error).detail}
+          <Text size="xs">{explain(error).detail}</Text>
         </Alert>
       )}
       <Composer ready={ready} move={move} />

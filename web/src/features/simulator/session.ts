@@ -1,5 +1,6 @@
 import { useLocalStorage, useSessionStorage } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
+import { useState } from 'react'
 import { queryClient, queryFor, refresh, request, type Schemas, useAction } from '@/api'
 
 export type Simulation = Schemas['Simulation']
@@ -33,7 +34,11 @@ export function useSimulation(agentId: string, draft: Schemas['AgentPatch']) {
     setId(next.id)
   }
 
+  // A refusal of the draft is shown only until the form changes.
+  const [played, setPlayed] = useState(draft)
+
   async function play(move: Move) {
+    setPlayed(draft)
     const setup = { contact, draft }
     const ready = await (id && !expired
       ? request('patch', '/simulations/{id}', { path: { id }, body: setup })
@@ -63,7 +68,7 @@ export function useSimulation(agentId: string, draft: Schemas['AgentPatch']) {
     setContact,
     /** The agent is answering, or is about to. */
     working: action.isPending || simulation?.state === 'running',
-    error: action.error ?? (expired ? null : query.error),
+    error: (played === draft ? action.error : null) ?? (expired ? null : query.error),
     move: action.mutate,
     restart() {
       action.reset()

@@ -29,7 +29,7 @@ export function TokenMeter() {
   return (
     <Card padding="md" className={classes.meter}>
       <Text role="status">
-        <b>{t('total', { tokens: show(total) })}</b> {t('perRequest')}
+        <b>{estimate ? t('total', { tokens: number(total) }) : t('uncounted')}</b> {t('perRequest')}
       </Text>
       <Progress.Root size="sm" aria-hidden>
         {parts.map(({ label, color, tokens }) => (

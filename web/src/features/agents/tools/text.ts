@@ -3,6 +3,7 @@ import { defineCodes, defineText } from '@/i18n'
 export const useText = defineText({
   tokens: ['{{tokens}} tokens', '{{tokens}} tokens'],
   total: ['Cerca de {{tokens}} tokens', 'About {{tokens}} tokens'],
+  uncounted: ['Tokens', 'Tokens'],
   perRequest: ['em cada pedido ao modelo, fora a conversa', 'in each request to the model, besides the conversation'],
   ofInstructions: ['Instruções', 'Instructions'],
   ofTools: ['Ferramentas', 'Tools'],
