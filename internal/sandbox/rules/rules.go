@@ -4,10 +4,11 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -17,6 +18,7 @@ const (
 - Quero pagar
 - Quero a segunda via
 - Quero falar com um atendente
+Com as ferramentas prontas ligadas no agente, também cito seus documentos, digo preços do catálogo e marco na agenda.
 Para conversar livremente, rode a demonstração com OPENAI_API_KEY.`
 
 	helpEnglish = `I am not a real AI, only a rule-based stand-in for this demo. I can answer requests like these:
@@ -25,6 +27,7 @@ Para conversar livremente, rode a demonstração com OPENAI_API_KEY.`
 - I want to pay
 - Send me a copy of the bill
 - I want to talk to a person
+With the agent's built-in tools on, I also quote your documents, give prices from the catalog and book in the agenda.
 To chat freely, run the demo with OPENAI_API_KEY.`
 )
 
@@ -61,14 +64,7 @@ var (
 )
 
 // fold drops case and accents, and spells "2ª" as "2a".
-func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKD.String(text))
-}
+func fold(text string) string { return plain.Fold(norm.NFKD.String(text)) }
 
 // move is a call to a tool, or else a text for the customer.
 type move struct {
@@ -89,8 +85,24 @@ func call(tool string, pairs ...string) move {
 
 func decide(s situation) move {
 	if s.result != "" {
+		if next, ok := afterBuiltin(s); ok {
+			return next
+		}
 		return move{text: explain(s.result)}
 	}
+	if next, ok := builtin(s); ok {
+		return next
+	}
+	next := forShop(s)
+	// The documents may answer what no other tool of the agent's does.
+	if s.offers("search_knowledge") && !s.offers(next.tool) && (next.tool != "" || strings.Contains(s.said, "?")) {
+		return call("search_knowledge", "query", s.said)
+	}
+	return next
+}
+
+// forShop picks one of the sample shop's tools.
+func forShop(s situation) move {
 	if slot := tappedSlot.FindStringSubmatch(s.said); slot != nil {
 		return call("reservar_horario", "horario", slot[1])
 	}

@@ -1,5 +1,6 @@
 // Package rules stands in for a language model in the demo. It speaks the Chat
-// Completions wire format, and picks the sample shop's tools by keywords.
+// Completions wire format, and picks by keywords among the sample shop's tools
+// and those of the knowledge base, the catalog and the agenda.
 package rules
 
 import (
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
 )
 
 // Model is the name under which the stand-in answers.
@@ -37,14 +39,19 @@ func reply(w http.ResponseWriter, body any) {
 func complete(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Messages []openai.ChatCompletionMessage
+		Tools    []struct{ Function struct{ Name string } }
 	}
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&request); err != nil {
 		http.Error(w, "not a Chat Completions request: "+err.Error(), http.StatusBadRequest)
 		return
 	}
+	s := read(request.Messages)
+	for _, tool := range request.Tools {
+		s.tools = append(s.tools, tool.Function.Name)
+	}
 	choice := openai.ChatCompletionChoice{FinishReason: openai.FinishReasonStop}
 	choice.Message.Role = openai.ChatMessageRoleAssistant
-	if next := decide(read(request.Messages)); next.tool == "" {
+	if next := decide(s); next.tool == "" {
 		choice.Message.Content = next.text
 	} else {
 		arguments, _ := json.Marshal(next.arguments) // strings always encode
@@ -64,7 +71,12 @@ func complete(w http.ResponseWriter, r *http.Request) {
 type situation struct {
 	// said is the customer's last message, and result a tool's answer since then.
 	said, result string
-	today        time.Time
+	// heard is all that the customer has said.
+	heard string
+	// called is the call that result answers.
+	called move
+	tools  []string
+	today  time.Time
 }
 
 // clockNote finds the date in what Prosa tells every model, which is in the tenant's zone.
@@ -78,6 +90,15 @@ func read(messages []openai.ChatCompletionMessage) situation {
 			// Copilot's task follows the conversation, and is not the customer asking for an attendant.
 			said, _, _ := strings.Cut(m.Content, "[Draft the attendant's")
 			s.said, s.result = cmp.Or(strings.TrimSpace(said), s.said), ""
+			s.heard += said + "\n"
+		case openai.ChatMessageRoleAssistant:
+			for _, made := range m.ToolCalls {
+				s.called = call(made.Function.Name)
+				gjson.Parse(made.Function.Arguments).ForEach(func(name, value gjson.Result) bool {
+					s.called.arguments[name.String()] = value.String()
+					return true
+				})
+			}
 		case openai.ChatMessageRoleTool:
 			s.result = m.Content
 		case openai.ChatMessageRoleSystem:
