@@ -23,6 +23,9 @@ const (
 	maxColumns = 30
 )
 
+// maxHTMLBytes stops a long link that is defined once and used thousands of times.
+const maxHTMLBytes = 1 << 20
+
 // markdown has no parser for HTML, which therefore stays text.
 var markdown = sync.OnceValue(func() goldmark.Markdown {
 	readsHTML := func(p util.PrioritizedValue) bool {
@@ -49,6 +52,9 @@ func render(written string) (string, error) {
 	var page strings.Builder
 	if err := markdown().Renderer().Render(&page, source, document); err != nil {
 		return "", err
+	}
+	if page.Len() > maxHTMLBytes {
+		return "", fault.Invalid("markdown", "makes a page of over %d MB", maxHTMLBytes>>20)
 	}
 	// A wide table scrolls by itself. These tags cannot come from the text, whose brackets are escaped.
 	return strings.NewReplacer("<table>", `<div class="table" tabindex="0"><table>`, "</table>", "</table></div>").Replace(page.String()), nil

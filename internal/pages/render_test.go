@@ -22,7 +22,8 @@ func TestRender(t *testing.T) {
 			t.Errorf("%q gave %q (%v), want %q", written, got, err, want)
 		}
 	}
-	for _, huge := range []string{strings.Repeat("a\n", maxLines), strings.Repeat("|a", maxColumns+1) + "|"} {
+	for _, huge := range []string{strings.Repeat("a\n", maxLines), strings.Repeat("|a", maxColumns+1) + "|",
+		"[a]: https://a.example/" + strings.Repeat("a", 5000) + "\n\n" + strings.Repeat("[a] ", 300)} {
 		if _, err := render(huge); err == nil {
 			t.Errorf("%.20q… was not refused", huge)
 		}

@@ -1,16 +1,39 @@
 package webpage
 
 import (
+	"errors"
+	"io"
+	"regexp"
 	"strings"
+	"time"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
+const parseTimeout = 10 * time.Second
+
+// formatting matches the tags that HTML opens again in every later block until they are closed, which
+// lets a small page make millions of elements. They say nothing here, so they are read as spans.
+var formatting = regexp.MustCompile(`(?i)<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)([\s/>])`)
+
+// hurried feeds the parser, which takes no context, a little at a time until a deadline.
+type hurried struct {
+	source   io.Reader
+	deadline time.Time
+}
+
+func (h hurried) Read(p []byte) (int, error) {
+	if time.Now().After(h.deadline) {
+		return 0, errors.New("its markup takes too long")
+	}
+	return h.source.Read(p[:min(len(p), 512)])
+}
+
 // readable gives a document's title and text. It leaves out menus and dialogs, but
 // keeps the footer and closed tabs, where a shop has its address, its hours and its answers.
 func readable(source string) (title, text string, err error) {
-	root, err := html.Parse(strings.NewReader(source))
+	root, err := html.Parse(hurried{strings.NewReader(formatting.ReplaceAllString(source, "<${1}span$2")), time.Now().Add(parseTimeout)})
 	if err != nil {
 		return "", "", err
 	}

@@ -1,6 +1,7 @@
 package webpage_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -59,6 +60,22 @@ func TestReadsEncodings(t *testing.T) {
 		if page, err := d.Page(); err != nil || page.Text != "pão" {
 			t.Errorf("%q: got %q, %v", d.Body, page.Text, err)
 		}
+	}
+}
+
+func TestUnclosedTagsAreNotCopiedIntoEveryParagraph(t *testing.T) { //nolint:paralleltest // it counts the process's allocations
+	body := "<p>"
+	for i := range 400 {
+		body += fmt.Sprintf("<b id=%d>", i)
+	}
+	download := webpage.Download{ContentType: "text/html", Body: []byte(body + strings.Repeat("<p>x", 1000))}
+	allocations := testing.AllocsPerRun(1, func() {
+		if page, err := download.Page(); err != nil || strings.Count(page.Text, "x") != 1000 {
+			t.Errorf("got %.20q, %v", page.Text, err)
+		}
+	})
+	if allocations > 50_000 {
+		t.Errorf("%.0f allocations for 1,400 tags", allocations)
 	}
 }
 
