@@ -1,4 +1,5 @@
 import {
+  type keepPreviousData,
   QueryClient,
   queryOptions,
   type UseQueryOptions,
@@ -36,7 +37,12 @@ export const refresh = (...paths: AnyPath[]) =>
     predicate: ({ queryKey }) => paths.some((path) => `${queryKey[0]}/`.startsWith(`${path}/`)),
   })
 
-type Options = { enabled?: boolean; staleTime?: number; refetchInterval?: number | false }
+type Options = {
+  enabled?: boolean
+  staleTime?: number
+  refetchInterval?: number | false
+  placeholderData?: typeof keepPreviousData
+}
 type GetOptions<Data> = Omit<UseQueryOptions<Data>, 'queryKey' | 'queryFn'>
 type Page<One> = { items: One[]; next_cursor?: string | null }
 

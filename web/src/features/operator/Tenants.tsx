@@ -1,6 +1,7 @@
 import { Avatar, Box, Button, Group, Stack, Text, TextInput } from '@mantine/core'
 import { useDebouncedValue } from '@mantine/hooks'
 import { IconBuildingStore, IconSearch } from '@tabler/icons-react'
+import { keepPreviousData } from '@tanstack/react-query'
 import { useState } from 'react'
 import { request, type Schemas, useAction, usePages } from '@/api'
 import { Amounts, Tokens } from '@/features/reports/figures'
@@ -27,7 +28,7 @@ export function Tenants() {
   const { user } = useSession()
   const [search, setSearch] = useState('')
   const [q] = useDebouncedValue(search.trim(), 250)
-  const tenants = usePages('/overview', { query: { q }, refetchInterval: 15_000 })
+  const tenants = usePages('/overview', { query: { q }, refetchInterval: 15_000, placeholderData: keepPreviousData })
   const [open, setOpen] = useState<{ Dialog: typeof RenameDialog; tenant: Tenant }>()
   const enter = useAction(async ({ id, name, trouble }: Tenant) => {
     if (!user.memberships.some(({ tenant_id, role }) => tenant_id === id && role !== 'attendant')) {
