@@ -33,8 +33,9 @@ var headings = map[Field][]string{
 	Name:        {"nome", "name", "nome produto", "product name", "produto", "product", "titulo", "title", "produtos", "products", "item name", "item", "mercadoria", "servico", "artigo"},
 	Description: {"descricao", "description", "descricao produto", "product description", "descr", "desc", "detalhes", "details", "ingredientes"},
 	Category:    {"categoria", "category", "categorias", "categories", "product category", "grupo", "group", "departamento", "department", "secao", "tipo", "type"},
-	Price: {"preco venda", "valor venda", "selling price", "preco", "price", "preco unitario", "valor unitario", "unit price", "regular price",
-		"variant price", "retail price", "valor", "vlr", "vl", "precos", "venda", "sale price", "r"},
+	Price: {"preco venda", "valor venda", "vlr venda", "vl venda", "pr venda", "prc venda", "p venda", "preco varejo", "valor varejo", "preco vista", "valor vista",
+		"selling price", "preco", "price", "preco unitario", "valor unitario", "unit price", "regular price",
+		"variant price", "retail price", "valor", "vlr", "vl", "precos", "venda", "varejo", "sale price", "r"},
 	Stock:     {"estoque", "stock", "qtd estoque", "qtde estoque", "quantidade estoque", "inventory", "saldo", "quantidade", "quantity", "qtd", "qtde", "quant", "qty"},
 	Available: {"disponivel", "available", "disponibilidade", "availability", "ativo", "active", "situacao", "status"},
 	ImageURL:  {"imagem", "image", "url imagem", "link imagem", "url foto", "link foto", "foto", "photo", "imagens", "images", "picture", "img"},
@@ -84,6 +85,12 @@ func (s sheet) bestHeader() (best, score int) {
 }
 
 func numeric(c cell) bool { return c.number != "" || numberForm.MatchString(bare(c.text)) }
+
+func countOrYesOrNo(text string) bool {
+	c := cell{text: text}
+	_, known := c.yesOrNo()
+	return known || numeric(c) || len(wordsOf(text)) == 0
+}
 
 // split parts the header, which is the zero row if there is none, from the rows below it.
 func (s sheet) split(line int) (header row, body []row, err error) {
@@ -139,6 +146,8 @@ func guessMapping(columns []Column) mapping {
 		case field == Name && samples != "" && !strings.ContainsFunc(samples, unicode.IsLetter): // "Item" may only count the rows
 			continue
 		case (field == ImageURL || field == Link) && samples != "" && !strings.Contains(samples, "http") && !strings.Contains(samples, "www."):
+			continue
+		case (field == Stock || field == Available) && samples != "" && !slices.ContainsFunc(column.Samples, countOrYesOrNo): // "500 g", "Usado"
 			continue
 		}
 		if _, taken := chosen[field]; field != Ignored && (!taken || rank < ranks[field]) {

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -57,6 +58,10 @@ func TestAPriceListSavedInAnyOrdinaryWay(t *testing.T) {
 		"Windows":      encoded(charmap.Windows1252, strings.ReplaceAll(list, "\n", "\r\n")),
 		"Unicode text": encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), strings.ReplaceAll(list, ";", "\t")),
 		"old Mac":      strings.ReplaceAll(list, "\n", "\r"),
+		"MS-DOS":       encoded(charmap.CodePage850, list),
+		"Macintosh":    encoded(charmap.Macintosh, strings.ReplaceAll(list, "\n", "\r")),
+		"two prices":   "Código;Produto;Preço atacado;Preço varejo\n007;Pão francês;0,5;0,9\n12;Forno, elétrico;1000;1234,5",
+		"no stock":     "Código;Produto;Quantidade;Situação;Pr. Venda\n007;Pão francês;50 g;Novo;0,9\n12;Forno, elétrico;1 caixa;Usado;1234,5",
 		"decorated":    "\ufeffsep=;\nProdutos;;\n\n" + list + ";;\nCódigo;Descrição;Preço\n;Total geral:;1.235,40\nEmitido ontem\n",
 		"English":      "SKU,PRODUCT NAME,Cost price,Price (R$)\n007,Pão francês,1,0.9\n12,\"Forno, elétrico\",2,\"1,234.50\"\nTotal,,3,1235.4",
 		"a system's":   "Item;COD.;DESCRICAO DO PRODUTO;Preço de custo;Preço de venda\n1;=\"007\";Pão  francês;1;R$\u00a00,90\n2;12;Forno, elétrico;2;1 234,5\n",
@@ -77,6 +82,7 @@ func TestValuesAreNeverGuessed(t *testing.T) {
 		{"nome;preço\na;1.234\nb;9,90", Reading{}, "|a|123400; |b|990"},
 		{"nome;preço\na;1,234\nb;9.90", Reading{}, "|a|123400; |b|990"},
 		{"nome;preço\na;1.234\nb;9", Reading{}, "|b|900; 2 ambiguous"},
+		{"nome;preço\na;R$ 1.200\nb;R$ 950\nc;R$ 5,890", Reading{}, "|a|120000; |b|95000; 4 ambiguous"},
 		{"nome;preço\na;1.234\nb;9,5\nc;9.5", Reading{}, "|b|950; |c|950; 2 ambiguous"},
 		{"nome;preço\na;1.234", Reading{Decimal: "comma"}, "|a|123400"},
 		{"nome;preço\na;1.234\nb;9.90", Reading{}, "|b|990; 2 not_price"},
@@ -143,6 +149,26 @@ func TestWorkbook(t *testing.T) {
 	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: 1 << 31})
 	_ = archive.Close()
 	if got, _ := outcome(bomb.String(), Reading{}); !strings.Contains(got, "unpacks to more than") {
+		t.Error(got)
+	}
+}
+
+func TestWorkbookThatRepeatsOneLongTextIsRefused(t *testing.T) {
+	t.Parallel()
+	book := excelize.NewFile()
+	_ = book.SetCellValue("Sheet1", "A1", "seed")
+	saved, _ := book.WriteToBuffer()
+	parts, _ := zip.NewReader(bytes.NewReader(saved.Bytes()), int64(saved.Len()))
+	swell := strings.NewReplacer("seed", strings.Repeat("a", 1<<20), "</row>", strings.Repeat(`<c t="s"><v>0</v></c>`, 128)+"</row>")
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for _, part := range parts.File {
+		content, _ := fs.ReadFile(parts, part.Name)
+		copied, _ := archive.Create(part.Name)
+		_, _ = swell.WriteString(copied, string(content))
+	}
+	_ = archive.Close()
+	if got, _ := outcome(file.String(), Reading{}); !strings.Contains(got, "unpacks to more than") {
 		t.Error(got)
 	}
 }

@@ -95,7 +95,8 @@ func (c cell) value(field Field, mark string) (string, *Problem) {
 	switch comma, point := readings(c.text); {
 	case comma == "" && point == "":
 		return "", refuse(field, "not_number", c.text, "is not a number such as 1.234,50")
-	case point == "", comma == point, comma != "" && mark == "comma":
+	case point == "", comma == point, comma != "" && mark == "comma",
+		mark == "" && comma != "" && strings.Contains(c.text, "R$") && !strings.Contains(c.text, ","): // R$ 1.200
 		return comma, nil
 	case comma == "", mark == "point":
 		return point, nil

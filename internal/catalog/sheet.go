@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/prosahq/prosa/internal/fault"
@@ -98,11 +100,29 @@ func readText(file []byte) (sheet, error) {
 	if bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 || bytes.HasPrefix(text, []byte("%PDF")) {
 		return sheet{}, unreadable("is neither CSV nor XLSX: save it as .xlsx, or as CSV in UTF-8")
 	}
-	if !bytes.Contains(text, []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	delimiter, best := bestDelimiter(text)
+	// Excel also saves "CSV (MS-DOS)" and "CSV (Macintosh)". Only a heading such as "Preço" gives them away.
+	if !utf8.Valid(file) {
+		for _, encoding := range []*charmap.Charmap{charmap.CodePage850, charmap.Macintosh} {
+			other, _ := encoding.NewDecoder().Bytes(file) // every byte has a letter
+			if mark, score := bestDelimiter(other); score/(headRows+1) > best/(headRows+1) {
+				text, delimiter, best = other, mark, score
+			}
+		}
 	}
-	// The delimiter is the one that gives the best header, or else the most rows of several cells.
-	delimiter, best := ';', 0
+	return readDelimited(withNewlines(text), delimiter, maxCells)
+}
+
+func withNewlines(text []byte) []byte {
+	if bytes.Contains(text, []byte("\n")) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+}
+
+// bestDelimiter is the one that gives the best header, or else the most rows of several cells.
+func bestDelimiter(text []byte) (delimiter rune, best int) {
+	text, delimiter = withNewlines(text), ';'
 	for _, candidate := range ";\t|," {
 		head, _ := readDelimited(text, candidate, headRows) // the whole reading reports what is wrong
 		_, score := head.bestHeader()
@@ -114,7 +134,7 @@ func readText(file []byte) (sheet, error) {
 			delimiter, best = candidate, score
 		}
 	}
-	return readDelimited(text, delimiter, maxCells)
+	return delimiter, best
 }
 
 func readDelimited(text []byte, delimiter rune, limit int) (found sheet, err error) {
@@ -152,12 +172,14 @@ func readDelimited(text []byte, delimiter rune, limit int) (found sheet, err err
 // readWorkbook reads the named sheet, or else the first visible one that has a header.
 func readWorkbook(file []byte, name string) (sheet, error) {
 	book, err := excelize.OpenReader(bytes.NewReader(file), excelize.Options{UnzipSizeLimit: maxUnzippedBytes, UnzipXMLSizeLimit: maxUnzippedBytes})
-	if err != nil && strings.Contains(err.Error(), "unzip size") {
+	if err == nil {
+		defer book.Close()
+	}
+	if err != nil && strings.Contains(err.Error(), "unzip size") || err == nil && sharedBytes(file) > maxUnzippedBytes {
 		return sheet{}, unreadable("unpacks to more than %d MiB: split it, or save it as CSV", maxUnzippedBytes>>20)
 	} else if err != nil {
 		return sheet{}, errNotWorkbook
 	}
-	defer book.Close()
 	names := book.GetSheetList()
 	if len(names) == 0 {
 		return sheet{}, errNotWorkbook
