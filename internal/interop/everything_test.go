@@ -33,18 +33,24 @@ var installing sync.Mutex
 // everything returns the reference server's script, installing it if need be.
 func everything(t *testing.T) string {
 	t.Helper()
+	return filepath.Join(install(t, everythingPackage, everythingVersion), "dist", "index.js")
+}
+
+// install returns the folder of an npm package, installing it if need be.
+func install(t *testing.T, name, version string) string {
+	t.Helper()
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		t.Fatal(err)
 	}
-	folder := filepath.Join(cache, "prosa", "server-everything-"+everythingVersion)
+	folder := filepath.Join(cache, "prosa", filepath.Base(name)+"-"+version)
 	installing.Lock()
 	defer installing.Unlock()
 	// npm writes the lock file last, so an interrupted install is done again.
 	if _, err := os.Stat(filepath.Join(folder, "package-lock.json")); err != nil {
-		run(t, "npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", everythingPackage+"@"+everythingVersion)
+		run(t, "npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", name+"@"+version)
 	}
-	return filepath.Join(folder, "node_modules", everythingPackage, "dist", "index.js")
+	return filepath.Join(folder, "node_modules", name)
 }
 
 func TestReferenceServerOverHTTP(t *testing.T) {

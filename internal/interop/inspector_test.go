@@ -1,0 +1,48 @@
+//go:build interop
+
+package interop_test
+
+import (
+	"net/http"
+	"path/filepath"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/apptest"
+)
+
+// The Inspector's whole package asks for Node 22, but its command line alone runs on Node 20.
+// Later releases of that (0.17.2, 1.0.5) look for their own package.json from the working folder.
+const (
+	inspectorPackage = "@modelcontextprotocol/inspector-cli"
+	inspectorVersion = "0.16.8"
+)
+
+func TestInspectorListsAndCallsOurTools(t *testing.T) {
+	t.Parallel()
+	script := filepath.Join(install(t, inspectorPackage, inspectorVersion), "build", "cli.js")
+	app := apptest.New(t)
+	app.Model.Next(apptest.Says("Hi"))
+	app.Customer.Asks("Hello")
+	key := app.Post("/api-keys", apptest.JSON{"name": "Inspector", "assistant": true}).Get("api_key").Str
+	inspect := func(args ...string) gjson.Result {
+		t.Helper()
+		return gjson.Parse(run(t, "node", append([]string{script, "--cli", app.URL + "/mcp", "--transport", "http", "--header", "Authorization: Bearer " + key}, args...)...))
+	}
+	call := func(tool string, arguments ...string) gjson.Result {
+		t.Helper()
+		return gjson.Parse(inspect(append([]string{"--method", "tools/call", "--tool-name", tool, "--tool-arg"}, arguments...)...).Get("content.0.text").Str)
+	}
+
+	readOnly := inspect("--method", "tools/list").Get("tools.#(annotations.readOnlyHint==true)#.name").Raw
+	wantIn(t, readOnly, `"list_conversations"`)
+	chat := call("list_conversations", "limit=1").Get("items.0.id").Str
+	asked := call("send_message", "conversation_id="+chat, "text=Your cake is ready", "reason=The owner asked", "request_id=cake-ready-1")
+	wantIn(t, asked.Get("state").Str, "pending")
+	consent := asked.Get("consent_id").Str
+	app.NewMember("attendant", "ana@aurora.example").Want(http.StatusOK, http.MethodPost, "/consents/"+consent+"/decide", apptest.JSON{"decision": "allow"})
+	app.Drain()
+	app.WhatsApp.WantSent("Hi", "Your cake is ready")
+	wantIn(t, call("get_consent", "consent_id="+consent).Get("messages.0.sender").Str, "Inspector")
+}
