@@ -17,7 +17,7 @@ const vite = await createServer({
     strictPort: true,
     // With RELOAD=0, saving a file does not reload a page that a test or a screenshot is using.
     hmr: process.env.RELOAD !== '0',
-    proxy: { '^/(api|calendars|docs|files|oauth|p|schemas|webhooks)(/|$)': stack.apiUrl },
+    proxy: { '^/(api|calendars|docs|files|mcp|oauth|p|schemas|webhooks)(/|$)': stack.apiUrl },
   },
 })
 await vite.listen()

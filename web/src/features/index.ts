@@ -2,6 +2,7 @@
 
 export { routes as agenda } from './agenda/routes'
 export { routes as agents } from './agents/routes'
+export { routes as assistants } from './assistants/routes'
 export { routes as catalog } from './catalog/routes'
 export { routes as contacts } from './contacts/routes'
 export { routes as gallery } from './gallery/routes'

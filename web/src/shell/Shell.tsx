@@ -2,6 +2,7 @@ import { ActionIcon, Drawer, Text } from '@mantine/core'
 import { useDisclosure } from '@mantine/hooks'
 import { IconMenu2 } from '@tabler/icons-react'
 import { Outlet, useMatches } from '@tanstack/react-router'
+import { ConsentsBanner } from '@/features/assistants/ConsentsBanner'
 import { Watcher } from '@/features/inbox/live/Watcher'
 import { Logo, LogoMark } from '@/ui/Logo'
 import { AlertsBanner } from './AlertsBanner'
@@ -51,6 +52,7 @@ export function Shell() {
       </Drawer>
       <div className={classes.sheet}>
         {tenant && <AlertsBanner />}
+        {tenant && <ConsentsBanner />}
         {tenant && <Watcher />}
         <main id="content" tabIndex={-1} className={classes.main}>
           {can(access) ? <Outlet /> : refusal}

@@ -17,6 +17,7 @@ const kinds = [
   'conversation',
   'contact',
   'approval',
+  'consent',
   'API key',
   'webhook endpoint',
 ] as const

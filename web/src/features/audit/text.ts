@@ -37,6 +37,7 @@ export const useText = defineText({
   conversation: ['Conversas', 'Conversations'],
   contact: ['Contatos', 'Contacts'],
   approval: ['Aprovações', 'Approvals'],
+  consent: ['Pedidos de assistentes', "Assistants' requests"],
   'API key': ['Chaves de API', 'API keys'],
   'webhook endpoint': ['Webhooks', 'Webhooks'],
 })

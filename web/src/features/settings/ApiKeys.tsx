@@ -62,6 +62,7 @@ const useText = defineText({
     'Includes the team, keys, webhooks, erasure and the audit log.',
   ],
   asOwner: ['Também pode nomear e remover proprietários', 'May also make and remove owners'],
+  assistant: ['Assistente', 'Assistant'],
   expiry: ['Validade', 'Expiry'],
   days: ['{{count}} dias', '{{count}} days'],
   noExpiry: ['Não expira', 'Does not expire'],
@@ -128,6 +129,7 @@ export function ApiKeys() {
               {t(scope)}
             </Badge>
           ))}
+          {key.assistant && <Badge>{t('assistant')}</Badge>}
           {key.role === 'owner' && <Badge>{common('owner')}</Badge>}
         </Group>
       ),

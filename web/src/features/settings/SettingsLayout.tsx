@@ -5,7 +5,7 @@ import { useText } from './text'
 
 const groups = {
   general: { business: '', team: '/team', audit: '/audit' },
-  connections: { channels: '/channels', providers: '/providers', prices: '/prices' },
+  connections: { channels: '/channels', providers: '/providers', prices: '/prices', assistants: '/assistants' },
   service: { hours: '/hours', statuses: '/statuses', fields: '/contact-fields', replies: '/quick-replies' },
   developers: { keys: '/api-keys', webhooks: '/webhooks' },
 } as const

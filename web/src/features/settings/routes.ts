@@ -71,6 +71,10 @@ export const routes = [
       lazyRouteComponent(() => import('./QuickReplies'), 'QuickReplies'),
     ),
     screen(
+      '/assistants',
+      lazyRouteComponent(() => import('../assistants/AssistantsPage'), 'AssistantsPage'),
+    ),
+    screen(
       '/api-keys',
       lazyRouteComponent(() => import('./ApiKeys'), 'ApiKeys'),
     ),

@@ -9,6 +9,7 @@ export const useText = defineText({
   channels: ['Números', 'Numbers'],
   providers: ['Provedores de IA', 'AI providers'],
   prices: ['Preços', 'Prices'],
+  assistants: ['Assistentes', 'Assistants'],
   service: ['Atendimento', 'Service'],
   hours: ['Horários', 'Hours'],
   statuses: ['Status', 'Statuses'],
