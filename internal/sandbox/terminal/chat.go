@@ -97,6 +97,10 @@ func (c *chat) show(answer sandbox.Answer) {
 			}
 		}
 		for _, message := range trace.Messages {
+			if message.State == inbox.Note {
+				c.notice("A note for the staff: " + message.Text())
+				continue
+			}
 			if message.State.Abandoned() {
 				c.notice("A " + message.Element.Type + " message was not sent: " + cmp.Or(message.Error, string(message.State)))
 				continue

@@ -72,11 +72,12 @@ func TestAWaitingConversationIsHandedBack(t *testing.T) {
 	t.Cleanup(model.Close)
 	options := sandbox.Options{Dir: t.TempDir(), DatabaseURL: dbtest.URL(t), Model: sandbox.Model{APIKey: "sk-test", BaseURL: model.URL, Name: "tiny"}}
 
-	transcript := chat(t, options, "oi", "pedido 7777", "quero um atendente", strings.Repeat("a", 5000), "pedido 1041")
+	transcript := chat(t, options, "oi", "pedido 7777", "quero um atendente", strings.Repeat("a", 5000), "pedido 1041", "veio com defeito")
 	wantInOrder(t, transcript, "tiny",
 		"waiting for a person (model_", "unknown",
 		"consultar_pedido · failed", "│ Não encontrei o pedido 7777",
 		"chamar_atendente · ok", "waiting for a person (tool)",
 		"Not sent: 5000 characters",
-		"│ Seu pedido 1041 foi entregue")
+		"│ Seu pedido 1041 foi entregue",
+		"hand_over · ok", "A note for the staff: O cliente escreveu", "waiting for a person (handover)")
 }
