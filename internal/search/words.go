@@ -8,8 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/plain"
 )
@@ -47,16 +45,12 @@ func spans(text string) iter.Seq2[int, int] {
 	}
 }
 
-// fold drops a word's case and accents.
+// fold gives the part of a word that counts, without case or accents.
 func fold(word string) string {
-	kept := 0
-	return strings.Map(func(r rune) rune {
-		if isAccent(r) || kept == maxWord {
-			return -1
-		}
-		kept++
-		return unicode.ToLower(r)
-	}, norm.NFD.String(word))
+	if word = plain.Fold(word); utf8.RuneCountInString(word) > maxWord {
+		return string([]rune(word)[:maxWord])
+	}
+	return word
 }
 
 // words gives a text's folded words, sorted and each once.
