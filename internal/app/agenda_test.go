@@ -67,6 +67,22 @@ func TestCustomerBooksMovesAndCancelsOnlyTheirOwn(t *testing.T) {
 	wantEqual(t, "bookings of erased contacts", s.Count("bookings"), 0)
 }
 
+func TestCopilotDraftsSlotsAndCannotUseWhatNeedsApproval(t *testing.T) {
+	t.Parallel()
+	s := openSalon(t)
+	s.Patch("/agents/"+s.AgentID, object{"permission_mode": "ask_writes"})
+	s.Customer.Asks("hi")
+	s.Customer.SetStatus("human")
+	s.Customer.Asks("any time next week?")
+	s.Model.Next(calls("find_slots", `{}`).And("book_slot", fmt.Sprintf(`{"start":"%sT09:00"}`, s.day)), says("Here they are."))
+	suggestion, _ := suggest(s.App, object{})
+	s.Drain()
+	wantJSON(t, suggestion, "drafts.#.element.type", `["list"]`)
+	wantNotIn(t, lastPrompt(s.Model).Tools.Raw, "book_slot", "cancel_booking")
+	wantEqual(t, "bookings", s.Count("bookings"), 0)
+	s.WhatsApp.WantSent("Re: hi")
+}
+
 func TestFiftyBookingsOfOneSlotLeaveOne(t *testing.T) {
 	t.Parallel()
 	s := openSalon(t)
