@@ -17,7 +17,7 @@ func (a *api) registerProviders() {
 	update(r, a.Providers.Update, "A `base_url` on another host or port needs `api_key` again, and `headers` if there are any.")
 	remove(r, a.Providers.Delete, "Answers 409 while an agent uses the provider.")
 	handle(r, route{
-		method: http.MethodPost, path: "/{id}/test", name: "test-model-provider", summary: "Test model provider",
+		method: http.MethodPost, path: "/{id}/test", name: "test-model-provider", unaudited: true, summary: "Test model provider",
 		about: "Lists the provider's models. Given a `model`, also has it call a tool, which costs a few tokens. Answers 200 even when the test fails.",
 	}, func(ctx context.Context, tenant id.Tenant, in *withIDAndBody[id.Provider, *providers.TestInput]) (providers.TestResult, error) {
 		var test providers.TestInput

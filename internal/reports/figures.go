@@ -31,7 +31,7 @@ type Figures struct {
 	ResolvedAlone  int64    `json:"resolved_alone" doc:"Those that were resolved with no person."`
 	ResolvedShare  *float64 `json:"resolved_share" doc:"resolved_alone over conversations. Null with no conversations."`
 	Conversions    int64    `json:"conversions"`
-	Revenue        Amounts  `json:"revenue" doc:"The conversions' values, by currency."`
+	Revenue        Amounts  `json:"revenue" doc:"The conversions' values, by currency, less steps around a sale such as a checkout or a lead."`
 	Tokens         Tokens   `json:"tokens"`
 	ModelCost      *Amounts `json:"model_cost" nullable:"true" doc:"By currency. Null if a price is missing."`
 	BilledMessages int64    `json:"billed_messages" doc:"Delivered messages that Meta charges for."`

@@ -16,6 +16,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/tenants"
+	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
 const (
@@ -77,8 +78,8 @@ const (
 SELECT %s, count(*), count(*) FILTER (WHERE needed_person), count(*) FILTER (WHERE resolved_at IS NOT NULL AND NOT needed_person)
 FROM (SELECT *, started_at AS at FROM episodes) r` + inPeriod + `1`
 	sqlConversions = `
-SELECT %s, currency, count(*), (sum(centavos) / 100)::float8
-FROM (SELECT *, created_at AS at FROM conversions) r` + inPeriod + `1, 2`
+SELECT %s, name, currency, count(*), (sum(centavos) / 100)::float8
+FROM (SELECT *, created_at AS at FROM conversions) r` + inPeriod + `1, 2, 3`
 	sqlUsage = `
 SELECT %s, model, category, count(*), sum(input::float8)::bigint, sum(cached::float8)::bigint, sum(output::float8)::bigint
 FROM (SELECT u.*, coalesce(e.ad_id, '') AS ad_id
@@ -161,15 +162,22 @@ func (t *tally) addEpisodes(ctx context.Context, tx pgx.Tx) error {
 
 func (t *tally) addConversions(ctx context.Context, tx pgx.Tx) error {
 	var (
-		currency string
-		count    int64
-		value    *float64
+		name, currency string
+		count          int64
+		value          *float64
 	)
-	return t.add(ctx, tx, sqlConversions, []any{&currency, &count, &value}, func(f *Figures) {
-		if f.Conversions += count; value != nil {
+	return t.add(ctx, tx, sqlConversions, []any{&name, &currency, &count, &value}, func(f *Figures) {
+		if f.Conversions += count; value != nil && isRevenue(name) {
 			f.Revenue[currency] += *value
 		}
 	})
+}
+
+// isRevenue leaves out the steps around a sale, such as a checkout, which carry the
+// value that its purchase will. A name of the tenant's own counts.
+func isRevenue(name string) bool {
+	event, known := whatsapp.EventName(name)
+	return !known || event == "Purchase"
 }
 
 func (t *tally) addUsage(ctx context.Context, tx pgx.Tx, prices Prices) error {

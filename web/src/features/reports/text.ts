@@ -39,7 +39,7 @@ export const useText = defineText({
   needed: ['Com uma pessoa', 'Needed a person'],
   open: ['Em andamento', 'Still open'],
   conversions: ['Conversões', 'Conversions'],
-  revenue: ['Valor das conversões', 'Value of conversions'],
+  revenue: ['Receita', 'Revenue'],
   value: ['Valor', 'Value'],
   conversionCount_one: ['{{count}} conversão', '{{count}} conversion'],
   conversionCount_other: ['{{count}} conversões', '{{count}} conversions'],
