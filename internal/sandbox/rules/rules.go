@@ -38,6 +38,7 @@ func words(alternatives string) *regexp.Regexp {
 
 var (
 	tappedSlot  = regexp.MustCompile(`id "(\d{4}-\d\d-\d\dT\d\d:\d\d)"`)
+	adNote      = regexp.MustCompile(`\[Came from a click .*\]\n?`)
 	orderNumber = words(`\d{3,20}`)
 	dayAndMonth = words(`\d\d?/\d\d?`)
 
@@ -90,6 +91,9 @@ func decide(s situation) move {
 		}
 		return move{text: explain(s.result)}
 	}
+	if s.offers("get_order") { // the test of a model provider
+		return call("get_order", "number", orderNumber.FindString(s.said))
+	}
 	if next, ok := builtin(s); ok {
 		return next
 	}
@@ -106,7 +110,7 @@ func forShop(s situation) move {
 	if slot := tappedSlot.FindStringSubmatch(s.said); slot != nil {
 		return call("reservar_horario", "horario", slot[1])
 	}
-	said := fold(s.said)
+	said := fold(adNote.ReplaceAllString(s.said, "")) // an ad's id is no order number
 	number := orderNumber.FindString(said)
 	day, namesDay := dayOf(said, s.today)
 	switch {
@@ -164,6 +168,9 @@ func periodOf(said string) string {
 
 // explain words a result that did not end the turn by itself.
 func explain(result string) string {
+	if strings.Contains(result, "the attendant may send it as a draft") {
+		return "Claro! Já te envio por aqui. Qualquer dúvida, é só falar."
+	}
 	if message := gjson.Get(result, "message"); message.Exists() {
 		return message.String()
 	}

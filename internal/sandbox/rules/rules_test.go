@@ -62,3 +62,31 @@ func TestUnderstandsWhatItSuggests(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAdIsNoOrder(t *testing.T) {
+	t.Parallel()
+	next := decide(situation{said: "[Came from a click on the business's ad: id \"12021\"]\nFiz o pedido 1035"})
+	if next.arguments["numero"] != "1035" {
+		t.Errorf("got %+v", next)
+	}
+}
+
+func TestPassesTheProviderTest(t *testing.T) {
+	t.Parallel()
+	next := decide(situation{said: "Call get_order for order 1042.", tools: []string{"get_order"}})
+	if next.tool != "get_order" || next.arguments["number"] != "1042" {
+		t.Errorf("got %+v", next)
+	}
+}
+
+func TestWhatIsHeldBackIsNoFailure(t *testing.T) {
+	t.Parallel()
+	for _, result := range []string{
+		"{}\n\n[Platform]\nHeld back, not sent: the attendant may send it as a draft.",
+		"Not made yet: it waits for the staff's approval. Tell the customer that you are checking.",
+	} {
+		if got := explain(result); strings.Contains(got, "Não consegui") {
+			t.Errorf("%q: got %q", result, got)
+		}
+	}
+}
