@@ -116,7 +116,7 @@ test('on a phone, a conversation starts by template and its contact is edited', 
   await expect(page.getByRole('group', { name: 'Como o cliente vê' })).toContainText('Olá, Rosa!')
   await page.getByRole('button', { name: 'Enviar' }).click()
   await expect(thread(page)).toContainText('Olá, Rosa!')
-  await expect(page.getByRole('button', { name: 'Escolher um modelo' })).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Escolher um template' })).toBeVisible()
 
   await page.goto('/contacts')
   await page.getByRole('button', { name: '+55 41 98000-0001' }).click()

@@ -16,7 +16,7 @@ export const useText = defineText({
   copyPix: ['Copiar código Pix', 'Copy Pix code'],
   copied: ['Código copiado', 'Code copied'],
   paid: ['Pagamento confirmado', 'Payment confirmed'],
-  template: ['Modelo', 'Template'],
+  template: ['Template', 'Template'],
   queued: ['Na fila', 'Queued'],
   sent: ['Enviada', 'Sent'],
   delivered: ['Entregue', 'Delivered'],

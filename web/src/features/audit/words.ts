@@ -63,7 +63,7 @@ const nouns = {
   agent: ['agente', 'agent'],
   'api-key': ['chave de API', 'API key'],
   channel: ['número', 'number'],
-  templates: ['modelos de mensagem', 'templates'],
+  templates: ['templates', 'templates'],
   contact: ['contato', 'contact'],
   conversation: ['conversa', 'conversation'],
   conversion: ['conversão', 'conversion'],

@@ -24,17 +24,17 @@ export const useText = defineText({
 
   windowLeft: ['Janela: {{time}}', 'Window: {{time}}'],
   windowHint: [
-    'Até {{when}} você escreve livremente. Depois, só modelos, até o cliente escrever de novo.',
+    'Até {{when}} você escreve livremente. Depois, só templates, até o cliente escrever de novo.',
     'Until {{when}} you write freely. After that only templates go, until the customer writes again.',
   ],
   windowClosed: ['A janela de 24 horas está fechada', 'The 24-hour window is closed'],
   windowClosedBody: [
-    'Até o cliente escrever, o WhatsApp só aceita modelos aprovados.',
+    'Até o cliente escrever, o WhatsApp só aceita templates aprovados.',
     'Until the customer writes, WhatsApp takes only approved templates.',
   ],
-  chooseTemplate: ['Escolher um modelo', 'Choose a template'],
-  template: ['Modelo', 'Template'],
-  noTemplates: ['Nenhum modelo aprovado', 'No approved templates'],
+  chooseTemplate: ['Escolher um template', 'Choose a template'],
+  template: ['Template', 'Template'],
+  noTemplates: ['Nenhum template aprovado', 'No approved templates'],
   noTemplatesBody: [
     'Crie um no Gerenciador do WhatsApp, da Meta. Ele aparece aqui assim que for aprovado.',
     'Make one in Meta’s WhatsApp Manager. It shows up here once it is approved.',

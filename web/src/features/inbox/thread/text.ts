@@ -35,7 +35,7 @@ export const useText = defineText({
   resend: ['Enviar de novo', 'Send again'],
   cancel: ['Cancelar o envio', 'Cancel sending'],
   discard: ['Descartar', 'Discard'],
-  windowClosed: ['A janela de 24 h fechou. Envie um modelo.', 'The 24-hour window closed. Send a template.'],
+  windowClosed: ['A janela de 24 h fechou. Envie um template.', 'The 24-hour window closed. Send a template.'],
   unreachable: ['Este número não pode receber a mensagem.', 'This number cannot receive the message.'],
   stopped: ['O cliente pediu para não receber marketing.', 'The customer asked to get no marketing.'],
 
