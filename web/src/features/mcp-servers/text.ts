@@ -72,7 +72,7 @@ export const useText = defineText({
   ],
   noMatch: ['Nenhuma ferramenta com esse nome.', 'No tool has that name.'],
   readOnly: ['Só consulta', 'Read-only'],
-  writes: ['Pode alterar dados', 'May change data'],
+  writes: ['Altera dados', 'Changes data'],
   unusable: ['Não pode ser usada', 'Cannot be used'],
   parameters: ['Parâmetros', 'Parameters'],
   run: ['Executar', 'Run'],

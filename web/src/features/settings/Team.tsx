@@ -130,7 +130,7 @@ function Members() {
     { title: t('joined'), secondary: true, cell: (member) => format.date(member.joined_at) },
     {
       title: t('role'),
-      width: 160,
+      width: 140,
       cell: (member) =>
         can(member.role) ? (
           <Select

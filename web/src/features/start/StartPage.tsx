@@ -57,17 +57,17 @@ function Row({ step: { name, state, to }, number, current, onSkip }: RowProps) {
         {mark}
       </span>
       <div>
-        <Group gap="xs" mih="1.75rem">
-          <Title order={2} size="h3">
-            {t(name)}
-          </Title>
+        <Group gap="xs" mih="1.75rem" wrap="nowrap">
+          <Group gap="0 0.625rem">
+            <Title order={2} size="h3">
+              {t(name)}
+            </Title>
+            {state !== 'open' && <StatusBadge tone={state === 'done' ? 'good' : 'neutral'}>{t(state)}</StatusBadge>}
+          </Group>
           {state !== 'open' && (
-            <>
-              <StatusBadge tone={state === 'done' ? 'good' : 'neutral'}>{t(state)}</StatusBadge>
-              <AnchorLink to={to} ml="auto" aria-label={`${t('review')}: ${t(name)}`}>
-                {t('review')}
-              </AnchorLink>
-            </>
+            <AnchorLink to={to} ml="auto" flex="none" aria-label={`${t('review')}: ${t(name)}`}>
+              {t('review')}
+            </AnchorLink>
           )}
         </Group>
         {state === 'open' && (

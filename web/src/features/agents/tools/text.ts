@@ -33,7 +33,7 @@ export const useText = defineText({
   needs_sign_in: ['Precisa entrar', 'Needs sign-in'],
   drifted: ['Ferramentas mudaram', 'Tools changed'],
 
-  writes: ['Altera dados', 'Writes'],
+  writes: ['Altera dados', 'Changes data'],
   asks: ['Pede aprovação', 'Asks first'],
   denied: ['Bloqueada', 'Denied'],
   fixedCount_one: ['{{count}} fixo', '{{count}} fixed'],

@@ -9,7 +9,8 @@ export function Countdown({ until }: { until: string }) {
   const t = useText()
   const format = useFormat()
   const minutes = Math.min(Math.ceil((Date.parse(until) - useNow()) / 60_000), 24 * 60)
-  const time = minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+  const [hours, rest] = [Math.floor(minutes / 60), minutes % 60]
+  const time = hours ? `${hours} h${rest ? ` ${rest} min` : ''}` : `${rest} min`
   return (
     <span
       role="timer"
