@@ -97,7 +97,13 @@ func (s *Sandbox) signIn(ctx context.Context, kept *state) error {
 	if err := s.operator.call(ctx, http.MethodPost, "/tenants", object{"name": tenantName}, &tenant); err != nil {
 		return err
 	}
-	kept.APIKey, s.api.key, kept.Seeded = tenant.APIKey, tenant.APIKey, false
+	// The inbox names the key beside all that it does.
+	s.api.key = tenant.APIKey
+	var key resource
+	if err := s.api.call(ctx, http.MethodPost, "/api-keys", object{"name": "Sistema da loja", "role": owner.role}, &key); err != nil {
+		return err
+	}
+	kept.APIKey, s.api.key, kept.Seeded = key.APIKey, key.APIKey, false
 	// A demo tenant whose key was lost keeps its number, so each has another.
 	kept.NumberID = strconv.FormatInt(time.Now().UnixMicro(), 10)
 	return kept.save()
