@@ -154,11 +154,15 @@ func (c bindingChecker) server(ctx context.Context, serverID id.Server) (*boundS
 		if err != nil {
 			return nil, err
 		}
-		c.known[serverID] = &boundServer{
-			oauth: server.Auth.Type == mcpservers.AuthOAuth, accounts: server.Accounts, tools: mcpservers.ByName(server.Tools),
-		}
+		c.learn(server)
 	}
 	return c.known[serverID], nil
+}
+
+func (c bindingChecker) learn(server mcpservers.Server) {
+	c.known[server.ID] = &boundServer{
+		oauth: server.Auth.Type == mcpservers.AuthOAuth, accounts: server.Accounts, tools: mcpservers.ByName(server.Tools),
+	}
 }
 
 // check returns a [*fault.Error] for a broken binding; any other error is ours.

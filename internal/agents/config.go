@@ -41,6 +41,7 @@ type Config struct {
 	FollowUps       FollowUps   `json:"follow_ups"`
 	Oversight
 	Version   int       `json:"version" doc:"Every change is published as the next version."`
+	Pack      string    `json:"pack,omitzero" doc:"The name of the pack that it was installed from."`
 	CreatedAt time.Time `json:"created_at"`
 
 	// live, if set, is the version that has replaced this one in mid-turn.

@@ -99,8 +99,8 @@ func (o *Oversight) apply(patch OversightPatch) error {
 	return nil
 }
 
-// permission gives what applies to a binding whose tool is, or is not, read-only.
-func (o Oversight) permission(binding Binding, readOnly bool) string {
+// Permission gives what applies to a binding whose tool is, or is not, read-only.
+func (o Oversight) Permission(binding Binding, readOnly bool) string {
 	byMode := Allow
 	switch {
 	case o.PermissionMode == AskAlways, o.PermissionMode == AskWrites && !readOnly:

@@ -34,7 +34,7 @@ func NewStore(database *db.DB, servers *mcpservers.Store) *Store {
 
 const (
 	configColumns = `id, name, instructions, provider_id, model, fallback_provider_id, fallback_model, temperature,
-	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit, version, created_at`
+	reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit, version, pack, created_at`
 
 	sqlSelectAgent = `SELECT ` + configColumns + ` FROM agents WHERE tenant_id = $1 AND id = $2`
 	sqlLockAgent   = sqlSelectAgent + ` FOR NO KEY UPDATE`
@@ -46,7 +46,7 @@ func scanConfig(row pgx.Row) (Config, error) {
 		fallback Fallback
 	)
 	err := row.Scan(&c.ID, &c.Name, &c.Instructions, &c.ProviderID, &c.Model, &fallback.ProviderID, &fallback.Model, &c.Temperature,
-		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, db.JSON{Value: &c.FollowUps}, &c.Toolkit, &c.Version, &c.CreatedAt)
+		&c.ReasoningEffort, &c.BurstWindowMS, &c.MaxSteps, &c.TimeoutMS, &c.HistoryChars, db.JSON{Value: &c.Tools}, db.JSON{Value: &c.Oversight}, db.JSON{Value: &c.FollowUps}, &c.Toolkit, &c.Version, &c.Pack, &c.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Config{}, fault.NotFound("agent")
 	}
@@ -113,42 +113,59 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.Li
 const (
 	sqlInsertAgent = `
 INSERT INTO agents (tenant_id, id, name, instructions, provider_id, model, fallback_provider_id, fallback_model,
-	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json, $16::text::json, $17::text::json, $18) RETURNING ` + configColumns
+	temperature, reasoning_effort, burst_window_ms, max_steps, timeout_ms, history_chars, tools, oversight, follow_ups, toolkit, pack)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15::text::json, $16::text::json, $17::text::json, $18, $19) RETURNING ` + configColumns
 
 	sqlCountAgents = `SELECT count(*) FROM agents WHERE tenant_id = $1`
 )
 
 // Create adds an agent, which is live at once.
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Config, error) {
+	c, err := s.Prepare(ctx, tenant, in, nil)
+	if err != nil {
+		return Config{}, err
+	}
+	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
+		c, err = Insert(ctx, tx, tenant, c)
+		return err
+	})
+	return c, missingReference(err)
+}
+
+// Prepare checks a new agent and saves nothing. Its bindings may also name servers, saved or not, that are given.
+func (s *Store) Prepare(ctx context.Context, tenant id.Tenant, in Input, servers []mcpservers.Server) (Config, error) {
 	c, err := newConfig(in)
 	if err := cmp.Or(err, s.checkToolkit(in.Toolkit)); err != nil {
 		return Config{}, err
 	}
-	if err := s.checker(tenant).admit(ctx, c.Tools, nil); err != nil {
-		return Config{}, err
+	checker := s.checker(tenant)
+	for _, server := range servers {
+		checker.learn(server)
 	}
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		if c, err = writeConfig(ctx, tx, sqlInsertAgent, tenant, c); err != nil {
-			return err
-		}
-		// The new revision has locked the tenant, so this count misses nobody.
-		var count int
-		if err := tx.QueryRow(ctx, sqlCountAgents, tenant).Scan(&count); err != nil {
-			return fmt.Errorf("count agents: %w", err)
-		}
-		if count > maxAgents {
-			return fault.Conflict("a tenant can have at most %d agents", maxAgents)
-		}
-		return nil
-	})
-	return c, missingReference(err)
+	return c, checker.admit(ctx, c.Tools, nil)
+}
+
+// Insert saves an agent from [Store.Prepare] in the caller's transaction.
+func Insert(ctx context.Context, tx pgx.Tx, tenant id.Tenant, c Config) (Config, error) {
+	c, err := writeConfig(ctx, tx, sqlInsertAgent, tenant, c)
+	if err != nil {
+		return Config{}, missingReference(err)
+	}
+	// The new revision has locked the tenant, so this count misses nobody.
+	var count int
+	if err := tx.QueryRow(ctx, sqlCountAgents, tenant).Scan(&count); err != nil {
+		return Config{}, fmt.Errorf("count agents: %w", err)
+	}
+	if count > maxAgents {
+		return Config{}, fault.Conflict("a tenant can have at most %d agents", maxAgents)
+	}
+	return c, nil
 }
 
 const sqlUpdateAgent = `
 UPDATE agents SET name = $3, instructions = $4, provider_id = $5, model = $6, fallback_provider_id = $7, fallback_model = $8,
 	temperature = $9, reasoning_effort = $10, burst_window_ms = $11, max_steps = $12, timeout_ms = $13, history_chars = $14,
-	tools = $15::text::json, oversight = $16::text::json, follow_ups = $17::text::json, toolkit = $18, version = version + 1
+	tools = $15::text::json, oversight = $16::text::json, follow_ups = $17::text::json, toolkit = $18, pack = $19, version = version + 1
 WHERE tenant_id = $1 AND id = $2 RETURNING ` + configColumns
 
 // Update changes an agent and returns it as Inspect does. Only bindings that are
@@ -216,7 +233,7 @@ func writeConfig(ctx context.Context, tx pgx.Tx, sql string, tenant id.Tenant, c
 	c, err := scanConfig(tx.QueryRow(ctx, sql, tenant, c.ID, c.Name, c.Instructions, c.ProviderID, c.Model, fallback.ProviderID,
 		fallback.Model, c.Temperature, c.ReasoningEffort, c.BurstWindowMS, c.MaxSteps, c.TimeoutMS, c.HistoryChars, db.JSON{Value: c.Tools},
 		db.JSON{Value: c.Oversight},
-		db.JSON{Value: c.FollowUps}, c.Toolkit))
+		db.JSON{Value: c.FollowUps}, c.Toolkit, c.Pack))
 	if err != nil {
 		return Config{}, err
 	}

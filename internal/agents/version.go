@@ -124,7 +124,7 @@ func (c Config) narrow(b Binding, hints mcpclient.Annotations) Binding {
 
 // leave gives a binding's permission and who is asked for it: of c's and the live version's, the stricter.
 func (c Config) leave(b Binding, readOnly bool) (permission, approver string) {
-	permission, approver = c.permission(b, readOnly), cmp.Or(b.Approver, c.Approver)
+	permission, approver = c.Permission(b, readOnly), cmp.Or(b.Approver, c.Approver)
 	if c.live != nil {
 		now, asked := c.live.leave(c.live.binding(b.ServerID, b.Name), readOnly)
 		if permission == Allow || now == Deny || permission == Ask && now == Ask && asked == Attendant {

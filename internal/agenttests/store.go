@@ -26,6 +26,7 @@ type Test struct {
 	AgentID        id.Agent        `json:"agent_id"`
 	ConversationID id.Conversation `json:"conversation_id,omitzero" doc:"The real conversation that it was made from. It holds that customer's data, and is erased with it."`
 	Spec
+	Pack      string    `json:"pack,omitzero" doc:"The name of the pack that it was installed from."`
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
@@ -34,6 +35,7 @@ type Summary struct {
 	ID             id.Test         `json:"id"`
 	Name           string          `json:"name"`
 	ConversationID id.Conversation `json:"conversation_id,omitzero"`
+	Pack           string          `json:"pack,omitzero"`
 	TurnCount      int             `json:"turn_count"`
 	UpdatedAt      time.Time       `json:"updated_at"`
 }
@@ -46,12 +48,12 @@ type Patch struct {
 }
 
 const (
-	testColumns = `id, agent_id, conversation_id, name, contact, turns, updated_at`
+	testColumns = `id, agent_id, conversation_id, name, contact, turns, pack, updated_at`
 	sqlTests    = `SELECT ` + testColumns + ` FROM agent_tests WHERE tenant_id = $1 AND `
 )
 
 func scanTest(row pgx.CollectableRow) (t Test, err error) {
-	err = row.Scan(&t.ID, &t.AgentID, &t.ConversationID, &t.Name, db.JSON{Value: &t.Contact}, db.JSON{Value: &t.Turns}, &t.UpdatedAt)
+	err = row.Scan(&t.ID, &t.AgentID, &t.ConversationID, &t.Name, db.JSON{Value: &t.Contact}, db.JSON{Value: &t.Turns}, &t.Pack, &t.UpdatedAt)
 	return t, err
 }
 
@@ -91,11 +93,11 @@ func (s *Store) create(ctx context.Context, tenant id.Tenant, test Test) (Test, 
 }
 
 const sqlInsertTest = `
-INSERT INTO agent_tests (tenant_id, id, agent_id, conversation_id, name, contact, turns, turn_count)
-SELECT $1, $2, $3, $4, $5, $6::text::json, $7::text::json, $8
+INSERT INTO agent_tests (tenant_id, id, agent_id, conversation_id, name, contact, turns, turn_count, pack)
+SELECT $1, $2, $3, $4, $5, $6::text::json, $7::text::json, $8, $10
 WHERE (SELECT count(*) FROM agent_tests WHERE tenant_id = $1 AND agent_id = $3) < $9 RETURNING ` + testColumns
 
-// Insert is Create in the caller's transaction. It reads the test's AgentID, ConversationID and Spec.
+// Insert is Create in the caller's transaction. It reads the test's AgentID, ConversationID, Spec and Pack.
 func Insert(ctx context.Context, tx pgx.Tx, tenant id.Tenant, t Test) (Test, error) {
 	if err := findAgent(ctx, tx, tenant, t.AgentID, true); err != nil {
 		return t, err
@@ -104,7 +106,7 @@ func Insert(ctx context.Context, tx pgx.Tx, tenant id.Tenant, t Test) (Test, err
 		return t, err
 	}
 	t, err := oneTest(ctx, tx, sqlInsertTest, tenant, id.New[id.Test](), t.AgentID, t.ConversationID, t.Name,
-		db.JSON{Value: t.Contact}, db.JSON{Value: t.Turns}, len(t.Turns), maxTests)
+		db.JSON{Value: t.Contact}, db.JSON{Value: t.Turns}, len(t.Turns), maxTests, t.Pack)
 	switch {
 	case fault.Is(err, fault.KindNotFound):
 		return t, fault.Conflict("an agent can have at most %d tests", maxTests)
@@ -134,7 +136,7 @@ func (s *Store) All(ctx context.Context, tenant id.Tenant, agent id.Agent) (test
 }
 
 const sqlListTests = `
-SELECT id, name, conversation_id, turn_count, updated_at FROM agent_tests
+SELECT id, name, conversation_id, pack, turn_count, updated_at FROM agent_tests
 WHERE tenant_id = $1 AND agent_id = $2 AND ($3::uuid IS NULL OR id > $3) ORDER BY id LIMIT $4`
 
 // List returns a page of an agent's tests, the oldest first.

@@ -53,6 +53,7 @@ func (a *App) Handler() http.Handler {
 		Versions:       a.tests.Versions,
 		Tests:          &a.tests.Store,
 		AgentTests:     a.tests,
+		Packs:          a.packs,
 		Overview:       &overview.Service{DB: a.db, Reports: reports.NewStore(a.db)},
 		Catalog:        a.catalog,
 		Agenda:         a.agenda,

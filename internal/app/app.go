@@ -29,6 +29,7 @@ import (
 	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/outreach"
+	"github.com/prosahq/prosa/internal/packs"
 	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/reports"
@@ -71,6 +72,7 @@ type App struct {
 	live      *live.Hub
 	simulator *simulator.Service
 	tests     *agenttests.Service
+	packs     *packs.Service
 	catalog   *catalog.Store
 	agenda    *agenda.Store
 	memory    *memory.Store
@@ -128,6 +130,7 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	a.simulator = &simulator.Service{DB: database, Tenants: a.tenants, Loader: loader, Reports: reports.NewStore(database)}
 	a.tests = &agenttests.Service{Store: agenttests.Store{DB: database}, Simulator: a.simulator,
 		Traces: &turns.Traces{DB: database, Inbox: a.inbox}, Versions: &versions.Store{DB: database, Agents: a.agents}}
+	a.packs = &packs.Service{DB: database, Guard: guard, Agents: a.agents, Servers: a.servers, Tests: &a.tests.Store}
 	a.openToolkit(box, guard)
 	a.channels.Confirmed = a.channelConfirmed
 	for _, group := range a.agents.Toolkit {

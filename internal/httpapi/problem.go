@@ -104,7 +104,8 @@ func unstorable(err error) bool {
 func newProblem(status int, detail string, errs ...error) huma.StatusError {
 	switch status {
 	case http.StatusRequestEntityTooLarge:
-		return problemOf(status, fmt.Sprintf("the body is over the limit of %d bytes", maxBodyBytes))
+		_, limit, _ := strings.Cut(detail, "limit=") // each route has its own
+		return problemOf(status, "the body is over the limit of "+limit)
 	case http.StatusUnsupportedMediaType:
 		return problemOf(status, "send the body as Content-Type: application/json")
 	}

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"reflect"
@@ -44,6 +45,8 @@ type route struct {
 	status int
 	// unaudited keeps out of the audit log a call that changes nothing, or is made all the time.
 	unaudited bool
+	// maxBody defaults to maxBodyBytes.
+	maxBody int64
 }
 
 // The usual inputs of a handler. For another, write a struct with huma's tags;
@@ -102,7 +105,7 @@ func (r resource) operation(call route) huma.Operation {
 	operation := huma.Operation{
 		Method: call.method, Path: prefix + r.path + call.path, OperationID: call.name,
 		Summary: call.summary, Description: call.about, Tags: []string{r.tag}, DefaultStatus: call.status,
-		MaxBodyBytes: maxBodyBytes,
+		MaxBodyBytes: cmp.Or(call.maxBody, maxBodyBytes),
 		Middlewares:  huma.Middlewares{r.admit},
 	}
 	r.access.describe(&operation)

@@ -27,6 +27,7 @@ import (
 	"github.com/prosahq/prosa/internal/memory"
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/overview"
+	"github.com/prosahq/prosa/internal/packs"
 	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/quickreplies"
@@ -71,6 +72,7 @@ type Services struct {
 	Versions     *versions.Store
 	Tests        *agenttests.Store
 	AgentTests   *agenttests.Service
+	Packs        *packs.Service
 	Overview     *overview.Service
 	Catalog      *catalog.Store
 	Agenda       *agenda.Store
@@ -105,6 +107,7 @@ func (a *api) register() {
 	a.registerVersions()
 	a.registerSimulator()
 	a.registerAgentTests()
+	a.registerPacks()
 	a.registerOverview()
 	a.registerToolkit()
 	a.registerKnowledge()

@@ -42,6 +42,7 @@ type Summary struct {
 	CheckedAt          time.Time     `json:"checked_at,omitzero"`
 	ToolCount          int           `json:"tool_count"`
 	SyncedAt           time.Time     `json:"synced_at,omitzero" doc:"Absent until an OAuth server's first sign-in."`
+	Pack               string        `json:"pack,omitzero" doc:"The name of the pack that it was installed from."`
 	CreatedAt          time.Time     `json:"created_at"`
 }
 

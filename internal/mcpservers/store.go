@@ -46,7 +46,7 @@ func (s *Store) Close() {
 
 const (
 	summaryColumns = `id, name, url, stdio, auth, header_names, third_party, enabled,
-	timeout_ms, max_result_bytes, max_concurrent_calls, tool_count, synced_at, created_at,
+	timeout_ms, max_result_bytes, max_concurrent_calls, tool_count, synced_at, pack, created_at,
 	era, drift IS NOT NULL, checked_at, last_error, last_error_at,
 	CASE WHEN auth->>'type' = 'oauth' AND NOT EXISTS (
 		SELECT FROM mcp_accounts a WHERE a.tenant_id = $1 AND a.server_id = s.id AND a.problem = ''
@@ -59,7 +59,7 @@ const (
 
 func (s *Summary) columns() []any {
 	return []any{&s.ID, &s.Name, &s.URL, &s.Stdio, db.JSON{Value: &s.Auth}, &s.HeaderNames, &s.ThirdParty, &s.Enabled,
-		&s.TimeoutMS, &s.MaxResultBytes, &s.MaxConcurrentCalls, &s.ToolCount, db.Time(&s.SyncedAt), &s.CreatedAt,
+		&s.TimeoutMS, &s.MaxResultBytes, &s.MaxConcurrentCalls, &s.ToolCount, db.Time(&s.SyncedAt), &s.Pack, &s.CreatedAt,
 		&s.Era, &s.Drifted, db.Time(&s.CheckedAt), &s.Health.LastError, db.Time(&s.Health.LastErrorAt), &s.Health.State}
 }
 

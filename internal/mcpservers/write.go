@@ -1,6 +1,7 @@
 package mcpservers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ const (
 	sqlInsertServer = `
 WITH server AS (
 	INSERT INTO mcp_servers (tenant_id, id, name, url, auth, header_names, secrets,
-		third_party, enabled, timeout_ms, max_result_bytes, max_concurrent_calls, stdio)
-	VALUES ($1, $2, $3, $4, $5::text::jsonb, $6, $7, $8, $9, $10, $11, $12, $13)
+		third_party, enabled, timeout_ms, max_result_bytes, max_concurrent_calls, stdio, pack)
+	VALUES ($1, $2, $3, $4, $5::text::jsonb, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 )
 INSERT INTO mcp_states (tenant_id, server_id) VALUES ($1, $2)`
 
@@ -40,9 +41,41 @@ func (s *Store) values(r *record) []any {
 // Create adds a server with its tools, and refuses one that cannot be listed.
 // One that a person must sign in to has no tools until then.
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Server, error) {
-	r, err := newRecord(tenant, in)
+	p, err := s.Prepare(ctx, tenant, in)
 	if err != nil {
 		return Server{}, err
+	}
+	if err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error { return s.Insert(ctx, tx, p) }); err != nil {
+		return Server{}, err
+	}
+	if p.Auth.Grant == GrantClientCredentials {
+		done, err := s.AddAccount(ctx, tenant, p.ID, AccountInput{})
+		if done.ListError != "" {
+			err = fault.Invalid("url", "%s", done.ListError)
+		}
+		if err != nil {
+			return Server{}, errors.Join(err, s.Delete(context.WithoutCancel(ctx), tenant, p.ID))
+		}
+	}
+	return s.Get(ctx, tenant, p.ID)
+}
+
+// Prepared is a new server that has been checked and listed, and is not yet saved.
+type Prepared struct {
+	record
+	listed *listing
+}
+
+// Server gives it with its tools.
+func (p *Prepared) Server() Server {
+	return Server{Summary: p.Summary, Tools: cmp.Or(p.listed, &listing{}).tools}
+}
+
+// Prepare is the part of Create that uses the network. It saves nothing.
+func (s *Store) Prepare(ctx context.Context, tenant id.Tenant, in Input) (*Prepared, error) {
+	r, err := newRecord(tenant, in)
+	if err != nil {
+		return nil, err
 	}
 	var listed *listing
 	if r.Auth.Type == AuthOAuth {
@@ -51,45 +84,32 @@ func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Server,
 		listed, err = s.list(ctx, &r, nil)
 	}
 	if err != nil {
-		return Server{}, r.cannotList(err)
+		return nil, r.cannotList(err)
 	}
-	if err := s.insert(ctx, &r, listed); err != nil {
-		return Server{}, err
-	}
-	if r.Auth.Grant == GrantClientCredentials {
-		done, err := s.AddAccount(ctx, tenant, r.ID, AccountInput{})
-		if done.ListError != "" {
-			err = fault.Invalid("url", "%s", done.ListError)
-		}
-		if err != nil {
-			return Server{}, errors.Join(err, s.Delete(context.WithoutCancel(ctx), tenant, r.ID))
-		}
-	}
-	return s.Get(ctx, tenant, r.ID)
+	return &Prepared{r, listed}, nil
 }
 
-func (s *Store) insert(ctx context.Context, r *record, listed *listing) error {
-	return s.db.InTenant(ctx, r.tenant, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, sqlInsertServer, append(s.values(r), r.Stdio)...)
-		if db.Violates(err, "mcp_servers_stdio") {
-			return fault.Conflict("the stdio server %q is already registered", r.Stdio)
-		}
-		if err != nil {
-			return fmt.Errorf("insert MCP server: %w", err)
-		}
-		// The new revision has locked the tenant, so this count misses nobody.
-		var count int
-		if err := tx.QueryRow(ctx, sqlCountServers, r.tenant).Scan(&count); err != nil {
-			return fmt.Errorf("count MCP servers: %w", err)
-		}
-		if count > maxServers {
-			return fault.Conflict("a tenant can have at most %d MCP servers", maxServers)
-		}
-		if listed == nil {
-			return nil
-		}
-		return storeTools(ctx, tx, r, listed)
-	})
+// Insert saves a prepared server in the caller's transaction.
+func (s *Store) Insert(ctx context.Context, tx pgx.Tx, p *Prepared) error {
+	_, err := tx.Exec(ctx, sqlInsertServer, append(s.values(&p.record), p.Stdio, p.Pack)...)
+	if db.Violates(err, "mcp_servers_stdio") {
+		return fault.Conflict("the stdio server %q is already registered", p.Stdio)
+	}
+	if err != nil {
+		return fmt.Errorf("insert MCP server: %w", err)
+	}
+	// The new revision has locked the tenant, so this count misses nobody.
+	var count int
+	if err := tx.QueryRow(ctx, sqlCountServers, p.tenant).Scan(&count); err != nil {
+		return fmt.Errorf("count MCP servers: %w", err)
+	}
+	if count > maxServers {
+		return fault.Conflict("a tenant can have at most %d MCP servers", maxServers)
+	}
+	if p.listed == nil {
+		return nil
+	}
+	return storeTools(ctx, tx, &p.record, p.listed)
 }
 
 func (s *Store) checkURL(ctx context.Context, address string) error {
