@@ -113,7 +113,7 @@ func (l *loading) build(ctx context.Context, config Config, depth int) (_ *Agent
 		}
 	}
 	under := *l // delegating is no way around read_only
-	under.variant.ReadOnly = l.variant.ReadOnly || config.PermissionMode == ReadOnly
+	under.variant.ReadOnly = l.variant.ReadOnly || config.PermissionMode == ReadOnly || config.live != nil && config.live.PermissionMode == ReadOnly
 	for _, binding := range config.SubAgents {
 		if depth == maxDepth {
 			break

@@ -148,3 +148,17 @@ func TestSubAgentKeepsItsVersionToo(t *testing.T) {
 	app.Drain()
 	wantIn(t, app.Model.Want(3)[1].Texts(models.System)[0], "Old rules.")
 }
+
+func TestReadOnlyPublishedInMidTurnHoldsSubAgentsToo(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	_, clerking := app.NewSubAgent(app.AgentID, "clerk", nil, apptest.Charge)
+	app.Model.Next(calls("clerk", `{"task":"charge"}`))
+	step := clerking.Hold()
+	app.Customer.Says("a cake")
+	step.WaitStarted()
+	app.Patch("/agents/"+app.AgentID, object{"permission_mode": "read_only"})
+	step.Answer(calls("charge", `{"item":"cake"}`))
+	app.Drain()
+	app.MCP.Tool("charge").Want(0)
+}
