@@ -156,6 +156,20 @@ func TestMovesAskOnlyIfTheCustomerWouldHear(t *testing.T) {
 	app.WhatsApp.WantSent("Hi", "Ana is coming")
 }
 
+func TestMoveThatAskedNobodySendsNoNotice(t *testing.T) {
+	t.Parallel()
+	app := newSupervised(t)
+	app.Patch("/inbox/settings", object{"notices": object{"resolved": "Goodbye"}})
+	app.Exec(`UPDATE conversations SET window_until = now() - interval '1 hour'`)
+	// The window opens between the request's check and its run, as when the customer writes just then.
+	app.Exec(`CREATE FUNCTION reopen() RETURNS trigger LANGUAGE plpgsql AS
+		'BEGIN UPDATE conversations SET window_until = now() + interval ''1 hour''; RETURN NEW; END'`)
+	app.Exec(`CREATE TRIGGER reopen AFTER INSERT ON consents FOR EACH ROW EXECUTE FUNCTION reopen()`)
+	wantAt(t, app.helper.ask("set_status", object{"conversation_id": app.chat, "status": "resolved"}), "state", "done")
+	app.Drain()
+	app.WhatsApp.WantSent("Hi")
+}
+
 func TestAssistantAnswersQuestionsButApprovesNoCall(t *testing.T) {
 	t.Parallel()
 	app := newSupervised(t, apptest.Agent(object{"ask_colleague": true, "permission_mode": "ask_writes"}))

@@ -82,6 +82,13 @@ func planMove(ctx context.Context, c call, conversation id.Conversation, to inbo
 	return planFor(summary, to == inbox.Bot, Preview{}), err
 }
 
+// mover sends no notice that was not in the preview, though the conversation may have changed since.
+func (c call) mover(consent Consent) inbox.Actor {
+	by := c.actor()
+	by.Quiet = len(consent.Preview.Elements) == 0
+	return by
+}
+
 type assignment struct {
 	ConversationID id.Conversation `json:"conversation_id"`
 	UserID         id.User         `json:"user_id" doc:"From list_members."`
@@ -96,8 +103,8 @@ func (a assignment) plan(ctx context.Context, c call) (plan, error) {
 	return p, err
 }
 
-func (a assignment) run(ctx context.Context, c call, _ Consent) ([]id.Message, error) {
-	return nil, c.Inbox.Assign(ctx, c.ref(a.ConversationID), c.actor(), a.UserID, "")
+func (a assignment) run(ctx context.Context, c call, consent Consent) ([]id.Message, error) {
+	return nil, c.Inbox.Assign(ctx, c.ref(a.ConversationID), c.mover(consent), a.UserID, "")
 }
 
 type statusChange struct {
@@ -124,7 +131,7 @@ func (s statusChange) run(ctx context.Context, c call, consent Consent) ([]id.Me
 	if inbox.Status(kind) != consent.Preview.Status {
 		return nil, fault.Conflict("the status has been redefined since it was asked for")
 	}
-	return nil, c.Inbox.Update(ctx, c.ref(s.ConversationID), c.actor(), inbox.Update{Status: inbox.Status(kind), StatusName: name})
+	return nil, c.Inbox.Update(ctx, c.ref(s.ConversationID), c.mover(consent), inbox.Update{Status: inbox.Status(kind), StatusName: name})
 }
 
 type answer struct {

@@ -12,6 +12,8 @@ type Actor struct {
 	Author Author  `json:"author" enum:"customer,agent,owner,attendant,api"`
 	Name   string  `json:"name,omitzero"`
 	User   id.User `json:"user_id,omitzero"`
+	// Quiet keeps the change from sending the customer a notice.
+	Quiet bool `json:"-"`
 }
 
 // Activity is a line of the thread that says who did what. It is no message: the

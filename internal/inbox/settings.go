@@ -98,7 +98,7 @@ func (c *Change) notify() {
 	var notices Notices
 	_ = db.JSON{Value: &notices}.ScanBytes(c.notices) // UpdateSettings wrote them
 	text := notices.For(c.Status)
-	if text == "" || !c.WindowOpen() {
+	if text == "" || !c.WindowOpen() || c.By.Quiet {
 		return
 	}
 	c.Append(&Message{Author: ByNotice, Element: new(elements.Text(text)), Follows: true, Delivery: Delivery{State: Queued}})
