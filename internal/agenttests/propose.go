@@ -1,8 +1,11 @@
 package agenttests
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,8 +121,18 @@ func resultOf(call turns.Call) Result {
 	return result
 }
 
+// maxResultDepth leaves room for the test around a result, within the 64 levels of a request or a pack.
+const maxResultDepth = 50
+
 // storable reports whether the API would take the JSON back in an edit, and a browser leave its numbers as they are.
-func storable(raw []byte) bool { return jsontext.Value(raw).IsValid() && !longNumber.Match(raw) }
+func storable(raw []byte) bool {
+	for tokens := jsontext.NewDecoder(bytes.NewReader(raw)); tokens.StackDepth() <= maxResultDepth; {
+		if _, err := tokens.ReadToken(); err != nil {
+			return errors.Is(err, io.EOF) && !longNumber.Match(raw)
+		}
+	}
+	return false
+}
 
 var longNumber = regexp.MustCompile(`[:,\[]\s*-?\d{16}|\\u0000`)
 

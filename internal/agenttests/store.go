@@ -125,11 +125,18 @@ func (s *Store) Get(ctx context.Context, tenant id.Tenant, test id.Test) (t Test
 	return t, err
 }
 
-// All returns an agent's tests in full, the oldest first.
-func (s *Store) All(ctx context.Context, tenant id.Tenant, agent id.Agent) (tests []Test, err error) {
+// All returns an agent's tests in full, the oldest first. Together they may be hundreds
+// of megabytes, so admit sees each as it is read, and its error ends the reading.
+func (s *Store) All(ctx context.Context, tenant id.Tenant, agent id.Agent, admit func(Spec) error) (tests []Test, err error) {
 	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, sqlTests+`agent_id = $2 ORDER BY id`, tenant, agent)
-		tests, err = pgx.CollectRows(rows, scanTest)
+		tests, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Test, error) {
+			test, err := scanTest(row)
+			if err != nil {
+				return test, err
+			}
+			return test, admit(test.Spec)
+		})
 		return err
 	})
 	return tests, err

@@ -159,3 +159,20 @@ func TestShippedPacksInstallAndTheirTestsCanPass(t *testing.T) {
 		}
 	}
 }
+
+func TestExportTakesADeepResultAndRefusesWhatIsTooLarge(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Model.Next(calls("lookup", `{}`))
+	app.MCP.Tool("lookup").Next(returns(strings.Repeat(`{"a":`, 70) + "1" + strings.Repeat("}", 70)))
+	app.Customer.Asks("a cake")
+	app.Post(app.Customer.Path()+"/tests", nil)
+	path := "/agents/" + app.AgentID + "/pack"
+	wantJSON(t, app.Get(path), "customer_tests", "1")
+
+	for range 8 {
+		writeTest(app, object{"notes": strings.Repeat("x", 850<<10)})
+	}
+	wantRefused(t, app.Client, "GET", path, nil, 409, "2 MiB")
+	wantJSON(t, app.Get(path+"?tests=false"), "customer_tests", "0")
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/agents"
+	"github.com/prosahq/prosa/internal/agenttests"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/mcpservers"
@@ -38,7 +39,7 @@ func (s *Service) Export(ctx context.Context, tenant id.Tenant, root id.Agent, w
 		return Export{}, err
 	}
 	e.pack.Format, e.pack.Name = format, name
-	text, err := json.Marshal(e.pack, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	text, err := encode(e.pack)
 	if err != nil {
 		return Export{}, fmt.Errorf("encode the pack: %w", err)
 	}
@@ -64,6 +65,20 @@ type exporter struct {
 	agents        map[id.Agent]string
 	servers       map[id.Server]exportedServer
 	customerTests int
+	size          int
+}
+
+// weigh stops the gathering of what cannot fit. It allows for the escapes that JSON has and the file has not.
+func (e *exporter) weigh(part any) error {
+	text, err := encode(part)
+	if e.size += len(text); e.size > 3*MaxBytes {
+		return cannotPack(errTooLarge)
+	}
+	return err
+}
+
+func encode(part any) ([]byte, error) {
+	return json.Marshal(part, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 type exportedServer struct {
@@ -93,8 +108,11 @@ func (e *exporter) addAgent(ctx context.Context, agentID id.Agent) (string, erro
 		}
 		a.Tools = append(a.Tools, t)
 	}
+	if err := e.weigh(a); err != nil {
+		return "", err
+	}
 	if e.withTests {
-		tests, err := e.Tests.All(ctx, e.tenant, agentID)
+		tests, err := e.Tests.All(ctx, e.tenant, agentID, func(spec agenttests.Spec) error { return e.weigh(spec) })
 		if err != nil {
 			return "", err
 		}

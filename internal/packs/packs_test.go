@@ -111,3 +111,13 @@ func TestGitPagesBecomeTheirFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestWritingWhatCannotBeReadBackStaysSmall(t *testing.T) {
+	t.Parallel()
+	for _, depth := range []int{60, 1000} {
+		text := toYAML([]byte(`{"a":` + strings.Repeat("[", depth) + strings.Repeat("1,", 50_000) + "1" + strings.Repeat("]", depth) + "}"))
+		if _, err := parse(text); err == nil || len(text) > MaxBytes+1000 {
+			t.Errorf("%d deep: wrote %d bytes, and reading gave %v", depth, len(text), err)
+		}
+	}
+}

@@ -99,9 +99,13 @@ func toYAML(object []byte) string {
 }
 
 // writeItems writes an object or an array. Its first line starts with lead, and the others with indent.
+// Indenting multiplies the size, so it ends past the size and the depth at which reading refuses.
 func writeItems(out *strings.Builder, items gjson.Result, lead, indent string) {
 	isArray, inner := items.IsArray(), indent+"  "
 	for key, value := range items.ForEach {
+		if out.Len() > MaxBytes {
+			return
+		}
 		label := "-"
 		if !isArray {
 			label = oneLine(key.Str) + ":"
@@ -111,7 +115,7 @@ func writeItems(out *strings.Builder, items gjson.Result, lead, indent string) {
 		switch {
 		case value.Type == gjson.String:
 			writeText(out, value.Str, inner)
-		case value.Type != gjson.JSON, value.Raw == "{}", value.Raw == "[]":
+		case value.Type != gjson.JSON, value.Raw == "{}", value.Raw == "[]", len(indent) > 2*maxDepth:
 			out.WriteString(" " + value.Raw + "\n")
 		case isArray:
 			writeItems(out, value, " ", inner)
