@@ -76,7 +76,7 @@ test('with no MCP server, an agent answers from a PDF and a price list, and book
     for (const name of ['Base de conhecimento', 'Catálogo', 'Agenda']) {
       await page.getByRole('switch', { name, exact: true }).check()
     }
-    await button('Salvar').click()
+    await button('Salvar rascunho').click()
     await expect(page.getByText('Alterações não salvas')).toBeHidden()
   })
 
