@@ -216,7 +216,9 @@ func TestLongConversationIsReadThroughAWindow(t *testing.T) {
 	for i := range 1000 {
 		flood = append(flood, app.Customer.Text(fmt.Sprint("line ", i)))
 	}
+	app.Customer.SetStatus("waiting") // or a turn may begin before the whole flood is stored
 	app.Customer.Sends(flood...)
+	app.Customer.SetStatus("bot")
 	app.Drain()
 	app.Customer.Asks("the last")
 

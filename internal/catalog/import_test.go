@@ -132,7 +132,7 @@ func TestWorkbook(t *testing.T) {
 	book := excelize.NewFile()
 	_ = book.SetCellValue("Sheet1", "A1", "Read me first")
 	_, _ = book.NewSheet("Preços")
-	for i, r := range [][]any{{"Tabela"}, {}, {"Código", "Produto", "Valor"}, {7, "Broa", 1234}, {7891234567890, "Bolo", 12.345}, {"A", "Torta", "1.234,50"}, {"B", "Suco", 45413}} {
+	for i, r := range [][]any{{"Tabela"}, {}, {"Código", "Produto", "Valor"}, {7, "Broa", 1234}, {7891234567890, "Bolo", 12.345}, {"A", "Torta", "1.234,50"}, {"B", "Suco", 45413}, {"C", "Pão", 16.887}, {"D", "Forno", "16.887"}} {
 		_ = book.SetSheetRow("Preços", fmt.Sprint("A", i+1), &r)
 	}
 	for at, format := range map[string]string{"A4": "000", "C4": "#,##0", "C5": `"R$" #,##0.00`, "C7": "d-mmm"} {
@@ -140,7 +140,7 @@ func TestWorkbook(t *testing.T) {
 		_ = book.SetCellStyle("Preços", at, at, style)
 	}
 	file, _ := book.WriteToBuffer()
-	if got, _ := outcome(file.String(), Reading{}); got != "007|Broa|123400; 7891234567890|Bolo|1235; A|Torta|123450; 7 not_number" {
+	if got, _ := outcome(file.String(), Reading{}); got != "007|Broa|123400; 7891234567890|Bolo|1235; A|Torta|123450; C|Pão|1689; D|Forno|1688700; 7 not_number" {
 		t.Error(got)
 	}
 

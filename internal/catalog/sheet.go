@@ -45,7 +45,7 @@ type row struct {
 
 type cell struct {
 	text string
-	// number is the value of a workbook's number, when its format shows it otherwise.
+	// number is the value of a workbook's number, when its text could be read otherwise.
 	number string
 }
 
@@ -221,7 +221,7 @@ func readWorksheet(book *excelize.File, name string, limit int) (found sheet, er
 		}
 		cells := each(texts, newCell)
 		for i := range min(len(texts), len(values)) {
-			if values[i] == texts[i] {
+			if values[i] == texts[i] && !isAmbiguousNumber(book, name, i, line, texts[i]) {
 				continue
 			}
 			if number, err := strconv.ParseFloat(values[i], 64); err == nil {
@@ -236,4 +236,15 @@ func readWorksheet(book *excelize.File, name string, limit int) (found sheet, er
 		return found, errNotWorkbook
 	}
 	return found, nil
+}
+
+// isAmbiguousNumber reports whether a cell such as 16.887 holds a number, whose point
+// is a decimal point whatever the rest of its column uses.
+func isAmbiguousNumber(book *excelize.File, sheet string, column, line int, text string) bool {
+	if comma, point := readings(text); comma == "" || point == "" || comma == point {
+		return false
+	}
+	at, _ := excelize.CoordinatesToCellName(column+1, line) // the cell has just been read
+	kind, err := book.GetCellType(sheet, at)
+	return err == nil && (kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber)
 }
