@@ -63,6 +63,18 @@ func TestDraftIsNotPublishedOverAnothersVersionUnlessForced(t *testing.T) {
 	wantJSON(t, app.Get(agent+"/draft"), "[changed,agent.max_steps]", `[[],4]`)
 }
 
+func TestOnlyWhatWasLookedAtIsPublished(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	agent := "/agents/" + app.AgentID
+	seen := app.Patch(agent+"/draft", object{"instructions": "Mine."}).Get("updated_at").Str
+	newer := app.Patch(agent+"/draft", object{"instructions": "Half a thou"}).Get("updated_at").Str
+	wantRefused(t, app.Client, "POST", agent+"/draft/publish", object{"updated_at": seen}, 409, "just edited")
+	app.Patch(agent, object{"instructions": "Theirs."})
+	wantRefused(t, app.Client, "POST", agent+"/draft/publish", object{"force": true, "live_version": 1}, 409, "just been published")
+	wantJSON(t, app.Post(agent+"/draft/publish", object{"force": true, "updated_at": newer, "live_version": 2}), "version", "3")
+}
+
 func TestWhatIsGoneStopsARollbackAndAPublish(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t)

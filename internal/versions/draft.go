@@ -39,7 +39,10 @@ SET base_version = excluded.base_version, changes = excluded.changes, author = e
 WHERE d.updated_at = $3`
 )
 
-var errEdited = fault.Conflict("someone has just edited the draft; look at it, then try again")
+var (
+	errEdited    = fault.Conflict("someone has just edited the draft; look at it, then try again")
+	errPublished = fault.Conflict("another version has just been published; look at it, then try again")
+)
 
 func (s *Store) draft(ctx context.Context, tenant id.Tenant, agent id.Agent) (d Draft, live agents.Config, err error) {
 	if live, err = s.Agents.Get(ctx, tenant, agent); err != nil {
@@ -107,6 +110,9 @@ func (s *Store) Discard(ctx context.Context, tenant id.Tenant, agent id.Agent) e
 type Publication struct {
 	Release
 	Force bool `json:"force,omitzero" doc:"Publishes even if someone else has since the draft began. The draft's settings replace theirs, and their other changes stay."`
+	// These two say what the caller has looked at.
+	UpdatedAt   time.Time `json:"updated_at,omitzero" doc:"The draft's, as you read it. If given, a draft that has been edited since is not published."`
+	LiveVersion int       `json:"live_version,omitzero" doc:"The live version, as you read it. If given, not even force publishes over a newer one."`
 }
 
 // Publish makes the draft the live version.
@@ -116,10 +122,14 @@ func (s *Store) Publish(ctx context.Context, tenant id.Tenant, agent id.Agent, i
 		return live, err
 	} else if len(d.Changed) == 0 {
 		return live, fault.Conflict("the agent has no draft to publish")
+	} else if !in.UpdatedAt.IsZero() && !in.UpdatedAt.Equal(d.UpdatedAt) {
+		return live, errEdited
 	}
 	published, err := s.Agents.Publish(ctx, tenant, agent, d.Changes, func(tx pgx.Tx, c agents.Config) error {
 		if before := c.Version - 1; before != d.BaseVersion && !in.Force {
 			return fault.Conflict("version %d has been published since this draft began from version %d; compare them, then publish with force or discard the draft", before, d.BaseVersion)
+		} else if in.LiveVersion != 0 && in.LiveVersion != before {
+			return errPublished
 		}
 		dropped, err := tx.Exec(ctx, sqlDropDraft, tenant, agent, d.UpdatedAt)
 		if err != nil || dropped.RowsAffected() == 0 {

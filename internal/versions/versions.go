@@ -99,7 +99,7 @@ func (s *Store) Restore(ctx context.Context, tenant id.Tenant, agent id.Agent, n
 	}
 	restored, err := s.Agents.Publish(ctx, tenant, agent, settingsOf(old).unlike(settingsOf(live)).patch(), func(tx pgx.Tx, c agents.Config) error {
 		if c.Version != live.Version+1 {
-			return fault.Conflict("another version has just been published; look at it, then try again")
+			return errPublished
 		}
 		_, err := tx.Exec(ctx, sqlAnnotate, tenant, agent, c.Version, release.Note, number)
 		return err
