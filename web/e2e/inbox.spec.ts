@@ -131,3 +131,22 @@ test('on a phone, a conversation starts by template and its contact is edited', 
     .click()
   await expect(page.getByText('Nenhum contato ainda')).toBeVisible()
 })
+
+test('hidden tabs leave the stream to one, so that more than six can be open', async ({ page, shop, signIn }) => {
+  await signIn('attendant')
+  const others: Page[] = []
+  for (let count = 0; count < 6; count++) {
+    const tab = await page.context().newPage()
+    await tab.addInitScript(`Object.defineProperty(document, 'hidden', { value: true })`)
+    await tab.goto('/profile')
+    await expect(tab.getByRole('heading', { name: 'Meu perfil' })).toBeVisible()
+    others.push(tab)
+  }
+  await page.goto('/inbox')
+  await waiting(shop, shop.customer('Júlia Campos'))
+  await expect(page).toHaveTitle(/^\(1\) /)
+
+  await page.goto('about:blank')
+  await shop.customer('Caio Reis').says('Quero falar com um atendente')
+  await expect.poll(async () => (await Promise.all(others.map((tab) => tab.title()))).join()).toContain('(2) ')
+})

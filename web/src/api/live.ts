@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useSyncExternalStore } from 'react'
 import { apiUrl } from './client'
 import { queryClient, refresh } from './hooks'
+import { takeTurns } from './tabs'
 import type { Schemas } from './types'
 
 type About = { conversation_id: string; channel_id: string; contact_id: string; phone?: string }
@@ -26,6 +27,7 @@ export interface LiveEvents {
   'contact.updated': { contact_id: string }
   'suggestion.updated': About & { suggestion_id: string }
   'approval.updated': About & { approval_id: string; state: Schemas['Approval']['state'] }
+  'consent.updated': { consent_id: string; state: Schemas['AssistantConsent']['state'] }
   /** Events were missed. Every query is already being read again. */
   reset: object
 }
@@ -35,6 +37,7 @@ const relay = new EventTarget()
 const types = new Set(['reset', 'resumed'])
 let source: EventSource | undefined
 let reopening: number | undefined
+let withdraw: (() => void) | undefined
 let listeners = 0
 let lastId = ''
 let status: 'live' | 'connecting' | 'reconnecting' = 'connecting'
@@ -63,18 +66,22 @@ function open() {
   }
 }
 
+function close() {
+  clearTimeout(reopening)
+  source?.close()
+  source = undefined
+  lastId = '' // the next stream starts with a reset, and so replays no old alert
+  setStatus('connecting')
+}
+
 function listen(type: string, listener: (event: Event) => void) {
   types.add(type)
   relay.addEventListener(type, listener)
-  if (listeners++ === 0) open()
+  if (listeners++ === 0) withdraw = takeTurns(() => source ?? open(), close)
   source?.addEventListener(type, receive)
   return () => {
     relay.removeEventListener(type, listener)
-    if (--listeners > 0) return
-    clearTimeout(reopening)
-    source?.close()
-    lastId = ''
-    status = 'connecting'
+    if (--listeners === 0) withdraw?.()
   }
 }
 
