@@ -1,3 +1,4 @@
+import { translate } from './refusals'
 import { useText } from './text'
 import type { Schemas } from './types'
 
@@ -12,7 +13,7 @@ export class Problem extends Error {
     this.status = status
     for (const { location, message } of errors) {
       if (location.startsWith('body.')) {
-        this.fields[location.slice('body.'.length).replace(/\[(\d+)\]/g, '.$1')] ??= message
+        this.fields[location.slice('body.'.length).replace(/\[(\d+)\]/g, '.$1')] ??= translate(message)
       }
     }
   }
@@ -32,10 +33,10 @@ export class Problem extends Error {
 
 const headlines = { 0: 'offline', 403: 'forbidden', 404: 'missing', 409: 'conflict', 429: 'throttled' } as const
 
-/** Words an error: a `title` in the reader's language, and the API's own `detail`, which is in English. */
+/** Words an error: a `title` in the reader's language, and the API's own `detail`, translated if it is a common one. */
 export function explain(error: unknown): { title: string; detail: string } {
   const status = error instanceof Problem ? error.status : 500
   const headline = headlines[status as keyof typeof headlines] ?? (status < 500 ? 'invalid' : 'failed')
-  const detail = error instanceof Error && error.message
+  const detail = error instanceof Error && translate(error.message)
   return { title: useText.t(headline), detail: detail || useText.t(status === 0 ? 'checkConnection' : 'tryAgain') }
 }

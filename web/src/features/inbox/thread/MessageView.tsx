@@ -7,6 +7,7 @@ import { partsOf, useTemplates } from '../composer/templates'
 import type { Message } from '../types'
 import { kindName } from '../words'
 import { Attachment } from './Attachment'
+import { wordCue } from './cues'
 import { Delivery, ticksOf } from './Delivery'
 import { abandoned } from './entries'
 import { Received } from './Received'
@@ -54,7 +55,7 @@ export const MessageView = memo(({ message, follows, resent, found, channelId, o
             {why}
             {time}
           </div>
-          <Formatted text={content?.text ?? ''} />
+          <Formatted text={state === 'note' ? (content?.text ?? '') : wordCue(content?.text ?? '')} />
         </div>
       </div>
     )
