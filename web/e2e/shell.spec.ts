@@ -1,7 +1,7 @@
 import { expect, expectAccessible, test } from './support/fixtures'
 import { newEmail, password } from './support/seed'
 
-test('an invitation works once, and an attendant sees only the inbox', async ({ page, tenant }) => {
+test('an invitation works once, and an attendant sees only their screens', async ({ page, tenant }) => {
   const { url = '' } = await tenant.api('post', '/invitations', { body: { email: newEmail(), role: 'attendant' } })
   await page.goto(url)
   await page.getByLabel('Seu nome').fill('Bia')
@@ -9,6 +9,9 @@ test('an invitation works once, and an attendant sees only the inbox', async ({ 
   await page.getByRole('button', { name: 'Aceitar o convite' }).click()
   await expect(page.getByRole('navigation', { name: 'Navegação principal' }).getByRole('link')).toHaveText([
     'Caixa de entrada',
+    'Contatos',
+    'Conhecimento',
+    'Agenda',
   ])
   await page.goto(url)
   await expect(page.getByRole('heading', { name: 'Este link não vale mais' })).toBeVisible()
@@ -24,7 +27,7 @@ test('a form shows refusals and guards its changes, and an ended session leads t
   await page.getByLabel('Nova senha').fill(`${password} nova`)
   await page.getByRole('button', { name: 'Trocar a senha' }).click()
   await expect(page.getByLabel('Senha atual')).toBeFocused()
-  await expect(page.getByText("is not the account's password")).toBeVisible()
+  await expect(page.getByText('Esta não é a sua senha atual.')).toBeVisible()
 
   await page.getByLabel('Nome').fill('Outro nome')
   await page.getByRole('link', { name: 'Relatórios' }).click()
