@@ -453,6 +453,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/agents/{id}/pack": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export an agent
+         * @description `content` is the file. It has the instructions, fixed values and tests as they are, which may be sensitive.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["export-pack"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/agents/{id}/test-runs": {
         parameters: {
             query?: never;
@@ -2656,6 +2678,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/packs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the shipped packs
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["list-shipped-packs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/packs/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Install a pack
+         * @description Adds all of it or nothing, and returns the first agent, which answers on no channel until you give it one.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["install-pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/packs/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Review a pack
+         * @description Says what it would add and reach. Nothing is saved, and none of its servers is contacted.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        post: operations["review-pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/pages": {
         parameters: {
             query?: never;
@@ -4069,6 +4155,8 @@ export interface components {
             max_steps: number;
             model: string;
             name: string;
+            /** @description The name of the pack that it was installed from. */
+            pack?: string;
             permission_mode: string;
             provider_id: string;
             reasoning_effort?: string;
@@ -5381,6 +5469,8 @@ export interface components {
             /** Format: int64 */
             max_result_bytes: number;
             name: string;
+            /** @description The name of the pack that it was installed from. */
+            pack?: string;
             /** @description The name of the operator's stdio server, for one that has no URL. */
             stdio?: string;
             /**
@@ -5592,6 +5682,8 @@ export interface components {
             /** Format: int64 */
             max_result_bytes: number;
             name: string;
+            /** @description The name of the pack that it was installed from. */
+            pack?: string;
             /** @description The name of the operator's stdio server, for one that has no URL. */
             stdio?: string;
             /**
@@ -5640,6 +5732,8 @@ export interface components {
             /** Format: int64 */
             max_result_bytes: number;
             name: string;
+            /** @description The name of the pack that it was installed from. */
+            pack?: string;
             /** @description The name of the operator's stdio server, for one that has no URL. */
             stdio?: string;
             /**
@@ -5990,6 +6084,121 @@ export interface components {
             /** @description Null on the last page. */
             next_cursor: string | null;
         };
+        PackAgentReview: {
+            ask_colleague: boolean;
+            follow_ups: components["schemas"]["AgentFollowUps"];
+            instructions: string;
+            /** @description The one that it was made with. The installer chooses. */
+            model?: string;
+            name: string;
+            sub_agents: components["schemas"]["PackSubAgent"][];
+            /** @description Their names. */
+            tests: string[];
+            tools: components["schemas"]["PackToolReview"][];
+        };
+        PackExport: {
+            /** @description The first answers customers, and the rest are under it. */
+            agents: components["schemas"]["PackAgentReview"][];
+            /** @description The file that this describes. Installing takes it as it is, and fetches nothing again. */
+            content: string;
+            /**
+             * Format: int64
+             * @description How many of its tests were made from real conversations, and hold those customers' data.
+             */
+            customer_tests: number;
+            description?: string;
+            filename: string;
+            name: string;
+            /** @description The installer supplies each. */
+            servers: components["schemas"]["PackServerReview"][];
+        };
+        PackInstallation: {
+            /** @description The review's. */
+            content: string;
+            /** @description For all of the pack's agents. */
+            model: string;
+            provider_id: string;
+            /** @description One for each of the pack's. */
+            servers?: components["schemas"]["PackServerChoice"][];
+        };
+        PackReview: {
+            /** @description The first answers customers, and the rest are under it. */
+            agents: components["schemas"]["PackAgentReview"][];
+            /** @description The file that this describes. Installing takes it as it is, and fetches nothing again. */
+            content: string;
+            description?: string;
+            name: string;
+            /** @description The installer supplies each. */
+            servers: components["schemas"]["PackServerReview"][];
+        };
+        PackServerChoice: {
+            /** @description None by default. */
+            auth?: components["schemas"]["MCPServerAuth"];
+            headers?: {
+                [key: string]: string;
+            };
+            /** @description As the pack names it. */
+            name: string;
+            /** @description Makes the new server the business's own. Otherwise it is a third party's, whatever the pack says. */
+            own?: boolean;
+            /** @description An existing server, which is left as it is. An OAuth or stdio server can only be given this way. */
+            server_id?: string;
+            url?: string;
+        };
+        PackServerReview: {
+            /** @enum {string} */
+            auth: "none" | "bearer" | "api_key" | "oauth";
+            auth_header?: string;
+            header_names: string[];
+            /** @description Where it was for the pack's author. Prosa contacts only the address that the installer gives. */
+            host?: string;
+            name: string;
+            /** @description The agents were made for a server of the business's own, which is told who the customer is and whose results can send messages and charges. It is a third party's unless the installer says own. */
+            wants_own: boolean;
+        };
+        PackShipped: {
+            /** @description The file, to review and install like any other. */
+            content: string;
+            /** @enum {string} */
+            name: "shop" | "clinic";
+        };
+        PackShippedList: {
+            items: components["schemas"]["PackShipped"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        PackSource: {
+            /** @description The file's text, of at most 2 MiB. */
+            content?: string;
+            /** @description The file's https address, or that of its page in a Git host. */
+            url?: string;
+        };
+        PackSubAgent: {
+            /** @description Its name in the pack. */
+            agent: string;
+            description?: string;
+            /** @description The tool's name, as the model sees it. */
+            name: string;
+        };
+        PackToolReview: {
+            /** @enum {string} */
+            approver: "attendant" | "customer";
+            /** @description What fixed values send of the customer, such as contact.phone, whoever's the server is. Any tool also gets what the model writes in its arguments. */
+            customer_data: string[];
+            fixed?: {
+                [key: string]: unknown;
+            };
+            /** @description For a built-in tool. */
+            group?: string;
+            name: string;
+            /** @enum {string} */
+            permission: "allow" | "ask" | "deny";
+            /** @description The pack treats a tool that writes as read-only or idempotent, so a call whose outcome is unknown is made again. */
+            repeatable: boolean;
+            server?: string;
+            /** @description For a server's tool it is the pack's word. Installing fails if the tool writes and the pack does not say so. */
+            writes: boolean;
+        };
         Page: {
             /** @description Or the phone of a contact who has no name. */
             contact_name: string;
@@ -6192,7 +6401,7 @@ export interface components {
              * @description resolved_alone over conversations. Null with no conversations.
              */
             resolved_share: number | null;
-            /** @description The conversions' values, by currency. */
+            /** @description The conversions' values, by currency, less steps around a sale such as a checkout or a lead. */
             revenue: {
                 [key: string]: number;
             };
@@ -6279,7 +6488,7 @@ export interface components {
              * @description resolved_alone over conversations. Null with no conversations.
              */
             resolved_share: number | null;
-            /** @description The conversions' values, by currency. */
+            /** @description The conversions' values, by currency, less steps around a sale such as a checkout or a lead. */
             revenue: {
                 [key: string]: number;
             };
@@ -6603,6 +6812,8 @@ export interface components {
              * @example Asks for an order's status
              */
             name: string;
+            /** @description The name of the pack that it was installed from. */
+            pack?: string;
             /** @description 1 to 50, played in order in one conversation. */
             turns: components["schemas"]["TestTurn"][];
             /** Format: date-time */
@@ -6740,6 +6951,7 @@ export interface components {
             conversation_id?: string;
             id: string;
             name: string;
+            pack?: string;
             /** Format: int64 */
             turn_count: number;
             /** Format: date-time */
@@ -8319,6 +8531,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentEstimate"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-pack": {
+        parameters: {
+            query?: {
+                /** @description False leaves the tests out. */
+                tests?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackExport"];
                 };
             };
             /** @description Error */
@@ -12623,6 +12869,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OverviewTenantList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-shipped-packs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackShippedList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "install-pack": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackInstallation"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentConfig"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "review-pack": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackSource"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackReview"];
                 };
             };
             /** @description Error */

@@ -1,7 +1,9 @@
 import { Avatar, Group, Text } from '@mantine/core'
-import { IconPlus, IconSparkles } from '@tabler/icons-react'
+import { IconPackage, IconPlus, IconSparkles } from '@tabler/icons-react'
 import { Outlet, useNavigate } from '@tanstack/react-router'
 import { type Schemas, useAll, usePages } from '@/api'
+import { PackMark } from '@/features/packs/PackMark'
+import { useText as usePackText } from '@/features/packs/text'
 import { AnchorLink, ButtonLink, type Column, EmptyState, Page, PagedTable, PageHeader, StatusBadge } from '@/ui'
 import { useText } from './text'
 
@@ -9,13 +11,19 @@ type Agent = Schemas['AgentConfig']
 
 export function AgentsPage() {
   const t = useText()
+  const packText = usePackText()
   const navigate = useNavigate()
   const agents = usePages('/agents')
   const channels = useAll('/channels').data
   const create = (
-    <ButtonLink to="/agents/new" leftSection={<IconPlus size={16} />}>
-      {t('newAgent')}
-    </ButtonLink>
+    <>
+      <ButtonLink to="/agents/install" variant="default" leftSection={<IconPackage size={16} />}>
+        {packText('title')}
+      </ButtonLink>
+      <ButtonLink to="/agents/new" leftSection={<IconPlus size={16} />}>
+        {t('newAgent')}
+      </ButtonLink>
+    </>
   )
 
   function duty({ id }: Agent) {
@@ -52,6 +60,7 @@ export function AgentsPage() {
             <Text size="xs" c="dimmed" lineClamp={1} maw="18rem">
               {agent.instructions.slice(0, 200)}
             </Text>
+            <PackMark pack={agent.pack} mt={4} />
           </div>
         </Group>
       ),

@@ -33,6 +33,7 @@ const sentences = {
   'cancel-message': ['cancelou uma mensagem', 'cancelled a message'],
   'create-note': ['escreveu uma nota', 'wrote a note'],
   'decide-approval': ['decidiu um pedido de aprovação', 'decided an approval'],
+  'install-pack': ['instalou um pacote com o agente', 'installed a pack with the agent'],
   'run-mcp-tool': ['executou uma ferramenta à mão', 'ran a tool by hand'],
   'sign-in-mcp-account': ['entrou de novo em um MCP server', 'signed in to an MCP server again'],
   'rotate-webhook-secret': ['trocou o segredo de um webhook', "rotated a webhook's secret"],

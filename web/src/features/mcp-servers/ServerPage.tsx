@@ -3,6 +3,7 @@ import { IconAlertTriangle, IconDots, IconPlugConnected, IconRadar2, IconRefresh
 import { useNavigate, useParams } from '@tanstack/react-router'
 import { useState } from 'react'
 import { Problem, refresh, request, type Schemas, useAction, useGet } from '@/api'
+import { PackMark } from '@/features/packs/PackMark'
 import { NextStep } from '@/features/start/NextStep'
 import { confirm, Fold, Loaded, Page, PageHeader, RelativeTime, Section, useCommonText } from '@/ui'
 import { Accounts } from './accounts/Accounts'
@@ -57,7 +58,12 @@ function Server({ server }: Props) {
       <PageHeader
         title={server.name}
         back={{ to: '/mcp-servers', label: t('title') }}
-        badge={<Health server={server} />}
+        badge={
+          <>
+            <Health server={server} />
+            <PackMark pack={server.pack} />
+          </>
+        }
         description={
           <span className={classes.machine}>{server.stdio ? t('hosted', { name: server.stdio }) : server.url}</span>
         }

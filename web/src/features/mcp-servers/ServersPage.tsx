@@ -2,6 +2,7 @@ import { Box, Text } from '@mantine/core'
 import { IconPlugConnected, IconPlus } from '@tabler/icons-react'
 import { useNavigate } from '@tanstack/react-router'
 import { usePages } from '@/api'
+import { PackMark } from '@/features/packs/PackMark'
 import { AnchorLink, ButtonLink, EmptyState, Page, PagedTable, PageHeader, RelativeTime } from '@/ui'
 import classes from './mcp.module.css'
 import { Health, OnOff } from './state'
@@ -45,6 +46,7 @@ export function ServersPage() {
                 <Text c="dimmed" className={classes.machine}>
                   {server.stdio ? t('hosted', { name: server.stdio }) : server.url}
                 </Text>
+                <PackMark pack={server.pack} mt={4} />
                 <Box hiddenFrom="sm" mt={6}>
                   <Health server={server} />
                 </Box>

@@ -1,0 +1,46 @@
+import { readFile } from 'node:fs/promises'
+import { expect, expectAccessible, test } from './support/fixtures'
+
+test('a shipped pack is reviewed, installed, exported and installed again', async ({ page, stack, shop, signIn }) => {
+  await signIn('admin')
+  await page.goto('/agents')
+  await page.getByRole('link', { name: 'Instalar um pacote' }).click()
+  const choose = (buffer: Buffer) =>
+    page.locator('input[type=file]').setInputFiles({ name: 'pack.yaml', mimeType: 'application/yaml', buffer })
+  await choose(Buffer.from('prosa_pack: 9'))
+  await expect(page.getByRole('alert')).toContainText('newer format 9')
+  await expectAccessible(page)
+
+  await page.getByRole('button', { name: 'Revisar Loja' }).click()
+  await expect(page.getByRole('listitem').filter({ hasText: 'gerar_cobranca' })).toContainText('Altera dados')
+  await page.getByLabel('Endereço', { exact: true }).fill(stack.mcpUrl)
+  await page.getByLabel('Token', { exact: true }).fill('wrong')
+  await page.getByRole('combobox', { name: 'Modelo', exact: true }).fill(stack.model)
+  await page.keyboard.press('Escape')
+  const install = page.getByRole('button', { name: 'Instalar', exact: true })
+  await install.click()
+  await expect(page.getByText('Escolha de quem é o servidor')).toBeVisible()
+  await page.getByRole('radio', { name: 'Da minha empresa' }).check()
+  await install.click()
+  await expect(page.getByRole('alert', { name: 'Nada foi instalado' })).toBeVisible()
+  await expectAccessible(page)
+  await page.getByLabel('Token', { exact: true }).fill(stack.mcpToken)
+  await install.click()
+  await expect(page.getByText('Pacote: Loja')).toBeVisible()
+
+  await page.getByRole('button', { name: 'Mais ações' }).click()
+  await page.getByRole('menuitem', { name: 'Exportar como pacote' }).click()
+  await expect(page.getByText('Atendente da loja (3 testes)')).toBeVisible()
+  await expectAccessible(page)
+  const downloading = page.waitForEvent('download')
+  await page.getByRole('button', { name: 'Baixar o pacote' }).click()
+  const file = await readFile(await (await downloading).path())
+  expect(String(file)).not.toContain(stack.mcpToken)
+
+  await page.goto('/agents/install')
+  await choose(file)
+  await page.getByRole('combobox', { name: 'Servidor a usar' }).click()
+  await page.getByRole('option', { name: shop.server.name, exact: true }).click()
+  await install.click()
+  await expect(page.getByText('Pacote: Atendente da loja')).toBeVisible()
+})
