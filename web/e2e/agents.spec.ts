@@ -38,8 +38,9 @@ async function choose(page: Page, name: string, option: string) {
 }
 
 async function save(page: Page) {
-  await page.getByRole('button', { name: 'Salvar', exact: true }).click()
-  await expect(page.getByText('Alterações não salvas')).toBeHidden()
+  await page.getByRole('button', { name: 'Publicar' }).click()
+  await page.getByRole('dialog').getByRole('button', { name: 'Publicar', exact: true }).click()
+  await expect(page.getByRole('dialog')).toBeHidden()
 }
 
 test('a tool among 200 is found, fixed by type, and mended after its server changes', async ({
@@ -111,7 +112,7 @@ test('one save holds every tab, and leaves a colleague’s change alone', async 
   await page.getByLabel('Temperatura').pressSequentially('0,05')
   await shop.api('patch', '/agents/{id}', { path, body: { instructions: 'De um colega.' } })
 
-  await page.getByRole('button', { name: 'Salvar', exact: true }).click()
+  await page.getByRole('button', { name: 'Salvar rascunho' }).click()
   await expect(page.getByRole('combobox', { name: 'Modelo reserva' })).toBeFocused()
   await page.keyboard.type('outro-modelo')
   await save(page)

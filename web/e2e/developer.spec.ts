@@ -72,11 +72,11 @@ test('a developer goes from an empty installation to a Pix in the simulator', as
   })
 
   await test.step('saves, and finds all of it after a reload', async () => {
-    await button('Salvar').click()
-    await expect(page.getByText('Alterações salvas')).toBeVisible()
+    await button('Salvar rascunho').click()
+    await expect(page.getByText('Rascunho salvo')).toBeVisible()
     await page.reload()
     await expect(page.getByRole('button', { name: /^gerar_cobranca.*1 fixo/ })).toBeVisible()
     await expect(simulator.getByRole('log')).toContainText('Aqui está o Pix do pedido 1042.')
-    await expect(button('Salvar')).toBeDisabled()
+    await expect(button('Salvar rascunho')).toBeDisabled()
   })
 })

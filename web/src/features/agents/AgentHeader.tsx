@@ -1,8 +1,13 @@
-import { ActionIcon, Box, Button, Menu, Title, Tooltip } from '@mantine/core'
+import { ActionIcon, Box, Button, Menu, Title } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
-import { IconArrowBackUp, IconChevronLeft, IconCopy, IconDots, IconTrash } from '@tabler/icons-react'
+import { IconArrowBackUp, IconChevronLeft, IconCopy, IconDots, IconPackageExport, IconTrash } from '@tabler/icons-react'
 import { Link, useNavigate } from '@tanstack/react-router'
+import { useState } from 'react'
 import { type Body, Problem, refresh, request, useAction } from '@/api'
+import { ExportDialog } from '@/features/packs/ExportDialog'
+import { PackMark } from '@/features/packs/PackMark'
+import { useText as usePackText } from '@/features/packs/text'
+import { PublishDialog } from '@/features/versions/dialogs'
 import { confirm, StatusBadge, useCommonText, useTitle } from '@/ui'
 import classes from './agents.module.css'
 import { useAgentForm } from './form'
@@ -11,33 +16,52 @@ import { useText } from './text'
 export function AgentHeader() {
   const t = useText()
   const common = useCommonText()
-  const { agent, dirty, saving, save } = useAgentForm()
+  const { agent, dirty, drafted, saving, save } = useAgentForm()
+  const [exporting, setExporting] = useState(false)
+  const [publishing, setPublishing] = useState(false)
   useTitle(agent.name)
-  useHotkeys([['mod+S', save]], [])
+  useHotkeys([['mod+S', () => save()]], [])
   return (
     <div className={classes.header}>
       <ActionIcon component={Link} to="/agents" size="lg" aria-label={t('title')}>
         <IconChevronLeft size={20} />
       </ActionIcon>
       <Title order={1}>{agent.name}</Title>
+      <PackMark pack={agent.pack} visibleFrom="md" />
       <Box flex={1} role="status">
-        {dirty && (
-          <Box visibleFrom="xs">
-            <StatusBadge tone="warning">{t('unsaved')}</StatusBadge>
-          </Box>
-        )}
+        <Box visibleFrom="sm">
+          <StatusBadge tone={dirty ? 'warning' : drafted ? 'info' : 'good'}>
+            {dirty ? t('unsaved') : drafted ? t('unpublished') : t('live', { number: agent.version })}
+          </StatusBadge>
+        </Box>
       </Box>
-      <Actions />
-      <Tooltip label={t('liveAtOnce')} disabled={!dirty}>
-        <Button onClick={save} loading={saving} disabled={!dirty} flex="none">
-          {common('save')}
-        </Button>
-      </Tooltip>
+      <Actions onExport={() => setExporting(true)} />
+      <Button
+        variant="default"
+        aria-label={t('saveDraft')}
+        onClick={() => save()}
+        loading={saving}
+        disabled={!dirty}
+        flex="none"
+      >
+        <Box visibleFrom="xs">{t('saveDraft')}</Box>
+        <Box hiddenFrom="xs">{common('save')}</Box>
+      </Button>
+      <Button
+        onClick={() => save(({ changed }) => setPublishing(changed.length > 0))}
+        disabled={!dirty && !drafted}
+        flex="none"
+      >
+        {t('publish')}
+      </Button>
+      {exporting && <ExportDialog agentId={agent.id} onClose={() => setExporting(false)} />}
+      {publishing && <PublishDialog onClose={() => setPublishing(false)} />}
     </div>
   )
 }
 
-function Actions() {
+function Actions({ onExport }: { onExport(): void }) {
+  const packText = usePackText()
   const t = useText()
   const common = useCommonText()
   const navigate = useNavigate()
@@ -69,6 +93,9 @@ function Actions() {
         </Menu.Item>
         <Menu.Item leftSection={<IconCopy size={16} />} onClick={() => duplicate.mutate()}>
           {t(dirty ? 'saveAsCopy' : 'duplicate')}
+        </Menu.Item>
+        <Menu.Item leftSection={<IconPackageExport size={16} />} onClick={onExport}>
+          {packText('export')}
         </Menu.Item>
         <Menu.Item
           color="red"

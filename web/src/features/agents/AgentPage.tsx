@@ -3,12 +3,11 @@ import { useLocalStorage, useMediaQuery } from '@mantine/hooks'
 import { IconAlertCircle, IconDeviceMobile } from '@tabler/icons-react'
 import { getRouteApi, useNavigate } from '@tanstack/react-router'
 import { useEffect, useRef, useState } from 'react'
-import { useGet } from '@/api'
+import { type Schemas, useGet } from '@/api'
 import { Simulator } from '@/features/simulator'
 import { Loaded } from '@/ui'
 import { AgentHeader } from './AgentHeader'
 import classes from './agents.module.css'
-import type { Agent } from './draft'
 import { AgentFormContext, useAgentEditor } from './form'
 import { useTabs } from './tabs'
 import { useText } from './text'
@@ -17,12 +16,13 @@ const route = getRouteApi('/shell/agents/$agentId')
 const atOnce = { getInitialValueInEffect: false }
 
 export function AgentPage() {
-  const query = useGet('/agents/{id}', { path: { id: route.useParams().agentId } })
-  return <Loaded query={query}>{(agent) => <Workbench key={agent.id} agent={agent} />}</Loaded>
+  const query = useGet('/agents/{id}/draft', { path: { id: route.useParams().agentId } })
+  return <Loaded query={query}>{(stored) => <Workbench key={stored.agent.id} stored={stored} />}</Loaded>
 }
 
 /** The form's tabs, with the simulator beside them, or as one more tab where there is no room. */
-function Workbench({ agent }: { agent: Agent }) {
+function Workbench({ stored }: { stored: Schemas['VersionDraft'] }) {
+  const { agent } = stored
   const t = useText()
   const tabs = useTabs()
   const navigate = useNavigate()
@@ -40,7 +40,7 @@ function Workbench({ agent }: { agent: Agent }) {
 
   const panel = useRef<HTMLDivElement>(null)
   const [refused, setRefused] = useState<object>()
-  const form = useAgentEditor(agent, (field) => open(tabOf(field)?.value ?? asked).then(() => setRefused({})))
+  const form = useAgentEditor(stored, (field) => open(tabOf(field)?.value ?? asked).then(() => setRefused({})))
   useEffect(() => {
     if (refused) panel.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
   }, [refused])
@@ -49,7 +49,7 @@ function Workbench({ agent }: { agent: Agent }) {
   const current = simulating ? undefined : (tabs.find(({ value }) => value === asked) ?? tabs[0])
   const faulty = [...Object.keys(form.errors), agent.tools.some(({ problem }) => problem) ? 'tools' : ''].map(tabOf)
   const alert = <IconAlertCircle size={15} role="img" title={t('needsAttention')} color="var(--mantine-color-error)" />
-  const simulator = <Simulator agentId={agent.id} draft={form.draft} />
+  const simulator = <Simulator agentId={agent.id} draft={form.unpublished} />
   return (
     <AgentFormContext value={form}>
       <Tabs value={current?.value ?? 'simulator'} onChange={open} className={classes.workbench} data-immersive>

@@ -20,7 +20,10 @@ export const routes = [
     getParentRoute: () => shellRoute,
     path: '/agents/$agentId',
     staticData: { access: 'admin' },
-    validateSearch: ({ tab }): { tab?: string } => (typeof tab === 'string' ? { tab } : {}),
+    validateSearch: ({ tab, test }): { tab?: string; test?: string } => ({
+      tab: typeof tab === 'string' ? tab : undefined,
+      test: typeof test === 'string' ? test : undefined,
+    }),
     component: lazyRouteComponent(() => import('./AgentPage'), 'AgentPage'),
   }),
 ]

@@ -1,4 +1,6 @@
 import type { ComponentType } from 'react'
+import { Tests } from '@/features/agent-tests/Tests'
+import { Versions } from '@/features/versions/Versions'
 import { Advanced } from './Advanced'
 import type { Values } from './draft'
 import { FollowUps } from './FollowUps'
@@ -39,5 +41,7 @@ export function useTabs(): Tab[] {
       Panel: Advanced,
       fields: ['temperature', 'reasoning_effort', 'burst_window_ms', 'max_steps', 'timeout_ms', 'history_chars'],
     },
+    { value: 'tests', label: t('tests'), Panel: Tests },
+    { value: 'versions', label: t('versions'), Panel: Versions },
   ]
 }

@@ -4,6 +4,7 @@ import {
   IconArrowLeft,
   IconCheck,
   IconDots,
+  IconFlask,
   IconHandStop,
   IconLayoutSidebarRight,
   IconSearch,
@@ -14,6 +15,7 @@ import {
 } from '@tabler/icons-react'
 import { useState } from 'react'
 import { request, useAction, useGet } from '@/api'
+import { SaveAsTest } from '@/features/agent-tests/SaveAsTest'
 import { ContactAvatar } from '@/features/contacts/ContactAvatar'
 import { nameOf } from '@/features/contacts/names'
 import { useFormat } from '@/i18n/format'
@@ -39,7 +41,7 @@ export function Header({ conversation, detailed, onDetails }: Props) {
   const { open } = useView()
   const desk = useDesk(id)
   const statuses = useGet('/tenant').data?.statuses ?? []
-  const [dialog, setDialog] = useState<'transfer' | 'snooze'>()
+  const [dialog, setDialog] = useState<'transfer' | 'snooze' | 'test'>()
   const erase = useAction(() => request('delete', '/conversations/{id}', { path: { id } }), { onSuccess: () => open() })
   const askToErase = async () =>
     (await confirm({ title: `${t('erase')}?`, body: t('eraseBody'), action: t('erase'), danger: true })) &&
@@ -128,6 +130,11 @@ export function Header({ conversation, detailed, onDetails }: Props) {
               {t('searchHere')}
             </Menu.Item>
             {can('admin') && (
+              <Menu.Item leftSection={<IconFlask size={16} />} onClick={() => setDialog('test')}>
+                {t('saveAsTest')}
+              </Menu.Item>
+            )}
+            {can('admin') && (
               <Menu.Item color="red" leftSection={<IconTrash size={16} />} onClick={askToErase}>
                 {t('erase')}
               </Menu.Item>
@@ -144,6 +151,7 @@ export function Header({ conversation, detailed, onDetails }: Props) {
       </div>
       <Reason conversation={conversation} />
       {dialog === 'transfer' && <TransferDialog conversation={conversation} onClose={() => setDialog(undefined)} />}
+      {dialog === 'test' && <SaveAsTest from="conversations" id={id} onClose={() => setDialog(undefined)} />}
       {dialog === 'snooze' && <SnoozeDialog conversation={conversation} onClose={() => setDialog(undefined)} />}
     </>
   )

@@ -29,6 +29,7 @@ export const useText = defineText({
   wake: ['Retomar agora', 'Wake now'],
   ownStatuses: ['Marcar como', 'Mark as'],
   more: ['Mais ações', 'More actions'],
+  saveAsTest: ['Salvar como teste', 'Save as test'],
   searchHere: ['Buscar nesta conversa', 'Search this conversation'],
   details: ['Dados do contato', 'Contact details'],
   erase: ['Apagar a conversa', 'Erase the conversation'],

@@ -1,7 +1,8 @@
 import { ActionIcon, SegmentedControl, Title, Tooltip } from '@mantine/core'
-import { IconRefresh } from '@tabler/icons-react'
+import { IconFlask, IconRefresh } from '@tabler/icons-react'
 import { useId, useState } from 'react'
 import type { Schemas } from '@/api'
+import { SaveAsTest } from '@/features/agent-tests/SaveAsTest'
 import { Backstage } from './Backstage'
 import { ContactEditor } from './ContactEditor'
 import { Phone } from './Phone'
@@ -9,7 +10,7 @@ import { useSimulation } from './session'
 import classes from './simulator.module.css'
 import { useText } from './text'
 
-/** A pretend customer's phone beside the trace, filling its parent. `draft` is the agent's unsaved changes. */
+/** A pretend customer's phone beside the trace, filling its parent. `draft` is the agent's unpublished changes. */
 export function Simulator({ agentId, draft }: { agentId: string; draft: Schemas['AgentPatch'] }) {
   const t = useText()
   const heading = useId()
@@ -19,6 +20,7 @@ export function Simulator({ agentId, draft }: { agentId: string; draft: Schemas[
   const [view, setView] = useState('phone')
   // A turn that was picked gives way when a new one begins.
   const [picked, setPicked] = useState<{ id: string; newest?: string }>()
+  const [saving, setSaving] = useState(false)
   const newest = turns.at(-1)?.id
   function pick(id: string) {
     setPicked({ id, newest })
@@ -42,6 +44,15 @@ export function Simulator({ agentId, draft }: { agentId: string; draft: Schemas[
           ]}
         />
         <ContactEditor contact={session.contact} onChange={session.setContact} />
+        <Tooltip label={t('saveAsTest')}>
+          <ActionIcon
+            aria-label={t('saveAsTest')}
+            disabled={!newest || session.working}
+            onClick={() => setSaving(true)}
+          >
+            <IconFlask size={16} />
+          </ActionIcon>
+        </Tooltip>
         <Tooltip label={t('restart')}>
           <ActionIcon aria-label={t('restart')} onClick={session.restart}>
             <IconRefresh size={16} />
@@ -56,6 +67,9 @@ export function Simulator({ agentId, draft }: { agentId: string; draft: Schemas[
           onPick={pick}
         />
       </div>
+      {saving && session.simulation && (
+        <SaveAsTest from="simulations" id={session.simulation.id} onClose={() => setSaving(false)} />
+      )}
     </section>
   )
 }

@@ -5,6 +5,7 @@ export const useText = defineText({
   view: ['O que mostrar', 'What to show'],
   chat: ['Conversa', 'Chat'],
   backstage: ['Bastidores', 'Backstage'],
+  saveAsTest: ['Salvar como teste', 'Save as test'],
   restart: ['Recomeçar a conversa', 'Start over'],
 
   online: ['online', 'online'],

@@ -46,6 +46,12 @@ export function TraceTimeline({ trace }: { trace: Trace }) {
             <StatusBadge tone={outcomes[trace.outcome]}>{t(`turn.${trace.outcome}`)}</StatusBadge>
           </dd>
         </div>
+        {trace.agent_version && (
+          <div>
+            <dt>{t('version')}</dt>
+            <dd>{trace.draft ? t('draft') : trace.agent_version}</dd>
+          </div>
+        )}
         <div>
           <dt>{t('duration')}</dt>
           <dd>{format.duration(duration)}</dd>

@@ -8,6 +8,8 @@ export const useText = defineText({
 
   outcome: ['Resultado', 'Outcome'],
   copilotOutcome: ['Copilot', 'Copilot'],
+  version: ['Versão', 'Version'],
+  draft: ['Rascunho', 'Draft'],
   duration: ['Duração', 'Duration'],
   tokens: ['Tokens', 'Tokens'],
   cost: ['Custo', 'Cost'],
