@@ -7246,8 +7246,18 @@ export interface components {
         VersionPublication: {
             /** @description Publishes even if someone else has since the draft began. The draft's settings replace theirs, and their other changes stay. */
             force?: boolean;
+            /**
+             * Format: int64
+             * @description The live version, as you read it. If given, not even force publishes over a newer one.
+             */
+            live_version?: number;
             /** @description What changed and why. */
             note?: string;
+            /**
+             * Format: date-time
+             * @description The draft's, as you read it. If given, a draft that has been edited since is not published.
+             */
+            updated_at?: string;
         };
         VersionRelease: {
             /** @description What changed and why. */

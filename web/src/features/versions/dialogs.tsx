@@ -62,7 +62,10 @@ export function PublishDialog({ onClose }: Closable) {
       title={t('publishTitle', { number: agent.version + 1 })}
       submit={t(force ? 'publishAnyway' : 'publish')}
       release={(note) =>
-        request('post', '/agents/{id}/draft/publish', { path: { id: agent.id }, body: { note, force } })
+        request('post', '/agents/{id}/draft/publish', {
+          path: { id: agent.id },
+          body: { note, force, updated_at: stored.updated_at, live_version: agent.version },
+        })
       }
       onClose={onClose}
     >
