@@ -41,7 +41,7 @@ func BenchmarkInbox(b *testing.B) {
 	app.Exec(fmt.Sprintf(sqlSeed, app.ID, app.ChannelID, ana.id))
 	app.Exec("VACUUM ANALYZE")
 	began := time.Now()
-	for ana.get("/inbox/search?q=z&conversation_id=" + app.ID).Get("indexing").Bool() { //nolint:revive // each search indexes a batch
+	for ana.get("/inbox/search?q=z&conversation_id=" + app.ID).Get("indexing").Bool() { // each search indexes a batch
 	}
 	b.Logf("indexed %d messages in %v", app.Count("search_entries"), time.Since(began))
 	app.Exec("VACUUM ANALYZE")

@@ -81,15 +81,15 @@ agents:
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/page":
-			io.WriteString(w, "<!DOCTYPE html><title>pack.yaml</title>")
+			_, _ = io.WriteString(w, "<!DOCTYPE html><title>pack.yaml</title>")
 		case r.URL.Path == "/large":
-			w.Write(make([]byte, 3<<20))
+			_, _ = w.Write(make([]byte, 3<<20))
 		case r.URL.Path != "/a/b/-/raw/main/pack.yaml":
 			http.NotFound(w, r)
 		case fetches.Add(1) == 1:
-			io.WriteString(w, file)
+			_, _ = io.WriteString(w, file)
 		default:
-			io.WriteString(w, strings.Replace(file, "Reviewed.", "Swapped.", 1))
+			_, _ = io.WriteString(w, strings.Replace(file, "Reviewed.", "Swapped.", 1))
 		}
 	}))
 	t.Cleanup(host.Close)

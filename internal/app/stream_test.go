@@ -31,7 +31,7 @@ func openStream(t *testing.T, url, key, lastID string) *eventStream {
 	t.Cleanup(cancel)
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, url+"/api/v1/stream", nil)
 	request.Header = http.Header{"Authorization": {"Bearer " + key}, "Last-Event-Id": {lastID}}
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // cancel closes it
+	response, err := http.DefaultClient.Do(request) // cancel closes the body
 	if err != nil || response.Header.Get("Content-Type") != "text/event-stream" {
 		t.Fatalf("no stream: %v %v", response, err)
 	}

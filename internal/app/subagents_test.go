@@ -168,3 +168,19 @@ func TestCyclesAndDeepChainsAreRefused(t *testing.T) {
 	refused(spare, app.NewTenant().AgentID, "sub_agents")
 	wantRefused(t, app.Client, "DELETE", "/agents/"+chain[3], nil, 409, "")
 }
+
+func TestDelegatingIsNoWayAroundReadOnly(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	auditor, auditing := app.NewSubAgent(app.AgentID, "auditor", object{"permission_mode": "read_only"})
+	clerk, clerking := app.NewSubAgent(auditor, "clerk", nil, apptest.Lookup, apptest.Charge.With(object{"permission": "allow"}))
+	app.Patch("/agents/"+app.AgentID, object{"sub_agents": []object{
+		{"agent_id": clerk, "name": "clerk", "description": "Charges."}, {"agent_id": auditor, "name": "auditor", "description": "Looks."}}})
+	app.Model.Next(calls("auditor", `{"task":"look"}`), calls("clerk", `{"task":"charge"}`))
+	auditing.Next(calls("clerk", `{"task":"charge"}`))
+	clerking.Next(calls("charge", `{"item":"pie"}`), says("I cannot."), calls("charge", `{"item":"cake"}`))
+	app.Customer.Asks("a cake")
+
+	wantNotIn(t, clerking.Want(4)[0].Tools.Raw, `"charge"`)
+	wantJSON(t, app.MCP.Tool("charge").Want(1)[0].Arguments, "item", `"cake"`)
+}

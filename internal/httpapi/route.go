@@ -9,8 +9,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/accounts"
+	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"

@@ -51,7 +51,7 @@ type (
 	testRun      struct{}
 )
 
-// The kinds of identifier.
+// Tenant and the rest are the kinds of identifier.
 type (
 	Tenant       = Of[tenant]
 	Key          = Of[key]

@@ -92,7 +92,7 @@ func TestTurnsUseTheAccountOfTheirBinding(t *testing.T) {
 
 	s.Delete(s.path + "/accounts/" + s.account)
 	wantIn(t, s.Get("/agents/"+s.AgentID).Get("tools.0.problem"), "no such account")
-	wantIn(t, s.turn(), "no account to act as")
+	wantIn(t, s.turn(), `no tool named "whoami"`)
 	_, refusal := s.Try(http.MethodPatch, "/agents/"+s.AgentID, s.binding(nil))
 	wantIn(t, refusal, "tools[0].account_id")
 	s.bind(second)
