@@ -25,7 +25,7 @@ func Main(roles Roles) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if roles.Worker {
-		defer runtime.KeepAlive(ballast())
+		defer runtime.KeepAlive(paceCollector())
 	}
 	config, err := ConfigFrom(env.ToMap(os.Environ()))
 	if err == nil {
