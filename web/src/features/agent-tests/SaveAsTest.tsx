@@ -1,7 +1,7 @@
 import { NumberInput, Text, TextInput } from '@mantine/core'
 import { useForm } from '@mantine/form'
 import { useNavigate } from '@tanstack/react-router'
-import { Problem, request, useAction } from '@/api'
+import { request, useAction } from '@/api'
 import { FormDialog, useCommonText } from '@/ui'
 import { useText } from './text'
 
@@ -18,7 +18,7 @@ export function SaveAsTest({ from, id, onClose }: Props) {
       request('post', `/${from}/{id}/tests`, {
         path: { id },
         body: { name: name.trim(), last_turns: Number(last_turns) || undefined },
-      }).catch(Problem.reword(409, t('nothingYet'))),
+      }),
     {
       form,
       refresh: ['/agents/{id}/tests'],

@@ -70,7 +70,6 @@ export const useText = defineText({
   nameExample: ['Cliente pergunta pelo pedido', 'A customer asks about an order'],
   lastTurns: ['Quantas respostas, a partir da última', 'How many replies, from the last'],
   all: ['Todas, até 50', 'All, up to 50'],
-  nothingYet: ['O agente ainda não respondeu nesta conversa.', 'The agent has not answered in this conversation yet.'],
   saved: ['Teste salvo', 'Test saved'],
 
   edit: ['Editar teste', 'Edit test'],

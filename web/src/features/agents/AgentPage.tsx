@@ -15,6 +15,9 @@ import { useText } from './text'
 const route = getRouteApi('/shell/agents/$agentId')
 const atOnce = { getInitialValueInEffect: false }
 
+/** On a phone the last tabs are off the screen. */
+const reveal = (tab: HTMLElement | null) => void tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+
 export function AgentPage() {
   const query = useGet('/agents/{id}/draft', { path: { id: route.useParams().agentId } })
   return <Loaded query={query}>{(stored) => <Workbench key={stored.agent.id} stored={stored} />}</Loaded>
@@ -62,7 +65,12 @@ function Workbench({ stored }: { stored: Schemas['VersionDraft'] }) {
               </Tabs.Tab>
             )}
             {tabs.map((tab) => (
-              <Tabs.Tab key={tab.value} value={tab.value} rightSection={faulty.includes(tab) && alert}>
+              <Tabs.Tab
+                key={tab.value}
+                ref={tab === current ? reveal : undefined}
+                value={tab.value}
+                rightSection={faulty.includes(tab) && alert}
+              >
                 {tab.label}
               </Tabs.Tab>
             ))}

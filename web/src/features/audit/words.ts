@@ -34,6 +34,12 @@ const sentences = {
   'create-note': ['escreveu uma nota', 'wrote a note'],
   'decide-approval': ['decidiu um pedido de aprovação', 'decided an approval'],
   'install-pack': ['instalou um pacote com o agente', 'installed a pack with the agent'],
+  'update-agent-draft': ['alterou o rascunho de um agente', "changed an agent's draft"],
+  'discard-agent-draft': ['descartou o rascunho de um agente', "discarded an agent's draft"],
+  'publish-agent-draft': ['publicou o rascunho de', 'published the draft of'],
+  'restore-agent-version': ['restaurou uma versão de', 'rolled back'],
+  'save-conversation-as-test': ['salvou uma conversa como teste', 'saved a conversation as a test'],
+  'save-simulation-as-test': ['salvou uma simulação como teste', 'saved a simulation as a test'],
   'run-mcp-tool': ['executou uma ferramenta à mão', 'ran a tool by hand'],
   'sign-in-mcp-account': ['entrou de novo em um MCP server', 'signed in to an MCP server again'],
   'rotate-webhook-secret': ['trocou o segredo de um webhook', "rotated a webhook's secret"],
@@ -62,6 +68,7 @@ const verbs = {
 
 const nouns = {
   agent: ['agente', 'agent'],
+  test: ['teste', 'test'],
   'api-key': ['chave de API', 'API key'],
   channel: ['número', 'number'],
   templates: ['templates', 'templates'],
