@@ -1,1 +1,0 @@
-import{Gt as e,bn as t}from"./index-ClsKol1X.js";var n=()=>{},r=e();function i({size:e,style:n,...i}){return r.jsx(`svg`,{xmlns:`http://www.w3.org/2000/svg`,fill:`none`,viewBox:`0 0 5 5`,style:{width:t(e),height:t(e),...n},"aria-hidden":!0,...i,children:r.jsx(`circle`,{cx:`2.5`,cy:`2.5`,r:`2.5`,fill:`currentColor`})})}export{n,i as t};

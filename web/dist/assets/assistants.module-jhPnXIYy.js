@@ -1,0 +1,1 @@
+var e={banner:`_banner_o46xq_1`,request:`_request_o46xq_11`,facts:`_facts_o46xq_17`,preview:`_preview_o46xq_30`,wall:`_wall_o46xq_43`,snippet:`_snippet_o46xq_48`};export{e as t};

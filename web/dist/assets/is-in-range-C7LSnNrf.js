@@ -1,0 +1,1 @@
+function e({min:e,max:t},n){let r=n||!0;return n=>{if(typeof n!=`number`||!Number.isFinite(n))return r;let i=!0;return typeof e==`number`&&n<e&&(i=!1),typeof t==`number`&&n>t&&(i=!1),i?null:r}}export{e as t};

@@ -1,0 +1,1 @@
+function e(e,t){let n=t||!0,r=new RegExp(e.source,e.flags);return e=>typeof e==`string`?(r.lastIndex=0,r.test(e)?null:n):n}export{e as t};

@@ -1,0 +1,1 @@
+function e(e){e?.focus({preventScroll:!0}),e?.scrollIntoView({block:`nearest`})}export{e as t};

@@ -1,0 +1,1 @@
+var e={layout:`_layout_11y3m_1`,screen:`_screen_11y3m_6`,nav:`_nav_11y3m_16`,group:`_group_11y3m_48`,groupTitle:`_groupTitle_11y3m_53`,fieldRow:`_fieldRow_11y3m_89`,day:`_day_11y3m_134`};export{e as t};
