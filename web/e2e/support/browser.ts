@@ -19,6 +19,8 @@ export const launchOptions = {
 
 /** What axe finds serious or critical on the page as it is now, one line for each element. */
 export async function seriousViolations(page: Page) {
+  // Colours are judged once their transitions have ended.
+  await page.waitForFunction(() => !document.getAnimations().some((animation) => animation instanceof CSSTransition))
   const { violations } = await new AxeBuilder({ page }).analyze()
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')

@@ -6,6 +6,7 @@ export const useText = defineText({
   saved: ['Alterações salvas', 'Changes saved'],
   cancel: ['Cancelar', 'Cancel'],
   close: ['Fechar', 'Close'],
+  dismissToast: ['Dispensar aviso', 'Dismiss notice'],
   add: ['Adicionar', 'Add'],
   edit: ['Editar', 'Edit'],
   delete: ['Excluir', 'Delete'],

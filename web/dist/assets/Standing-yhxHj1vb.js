@@ -1,1 +1,0 @@
-import{A as e,_n as n}from"./index-BJAAO33q.js";import{r}from"./ui-CLH6mIi2.js";import{t}from"./text-SWtJE46D.js";var i=n(),a=n=>e(`/alerts`).data?.items.filter(({channel_id:e})=>e===n);function o({id:e}){let n=t(),o=a(e);return o?i.jsx(r,{tone:o.length?`bad`:`good`,children:n(o.length?`troubled`:`connected`)}):null}export{a as n,o as t};
