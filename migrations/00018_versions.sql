@@ -21,13 +21,6 @@ CREATE TABLE agent_versions (
 );
 CALL isolate('agent_versions');
 
-INSERT INTO agent_versions (tenant_id, agent_id, number, config, created_at)
-SELECT tenant_id, id, 1,
-       to_jsonb(a) || oversight::jsonb || jsonb_build_object('fallback',
-           CASE WHEN fallback_provider_id IS NOT NULL THEN jsonb_build_object('provider_id', fallback_provider_id, 'model', fallback_model) END),
-       created_at
-FROM agents a;
-
 CREATE TABLE agent_drafts (
     tenant_id    uuid NOT NULL,
     agent_id     uuid NOT NULL,

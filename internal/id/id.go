@@ -51,7 +51,9 @@ type (
 	testRun      struct{}
 )
 
-// Tenant and the rest are the kinds of identifier.
+// The kinds of identifier.
+//
+//nolint:revive // each is the id of what it is named after
 type (
 	Tenant       = Of[tenant]
 	Key          = Of[key]
