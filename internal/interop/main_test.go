@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/apptest"
+	"github.com/prosahq/prosa/internal/localpg"
 )
 
 // token is the MCP_TOKEN of every server.
@@ -22,8 +23,11 @@ func TestMain(m *testing.M) { apptest.Main(m) }
 // It is given a free port as PORT, and in place of $PORT in its arguments.
 func start(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	address := freeAddress(t)
-	_, port, _ := strings.Cut(address, ":")
+	port, err := localpg.FreePort(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := "127.0.0.1:" + port
 	server := exec.CommandContext(t.Context(), program, args...)
 	for i, arg := range server.Args {
 		server.Args[i] = strings.ReplaceAll(arg, "$PORT", port)
@@ -58,16 +62,6 @@ func start(t *testing.T, program string, args ...string) string {
 			return "http://" + address + "/mcp"
 		}
 	}
-}
-
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 // run runs a program to its end, and returns its output.
