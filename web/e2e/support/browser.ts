@@ -19,8 +19,12 @@ export const launchOptions = {
 
 /** What axe finds serious or critical on the page as it is now, one line for each element. */
 export async function seriousViolations(page: Page) {
-  // Colours are judged once their transitions have ended.
-  await page.waitForFunction(() => !document.getAnimations().some((animation) => animation instanceof CSSTransition))
+  // Colours are judged at the end of their transitions, each of which may start another in a child.
+  await page.evaluate(() => {
+    for (let depth = 0; depth < 20; depth++) {
+      for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish()
+    }
+  })
   const { violations } = await new AxeBuilder({ page }).analyze()
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
