@@ -65,11 +65,3 @@ func (a *api) registerApprovals() {
 			return a.Approvals.Decide(ctx, tenant, in.ID, callerOf(ctx).Name, in.Body)
 		})
 }
-
-// orZero reads a body that may be left out.
-func orZero[T any](body *T) (value T) {
-	if body != nil {
-		return *body
-	}
-	return value
-}

@@ -20,10 +20,6 @@ func (a *api) registerProviders() {
 		method: http.MethodPost, path: "/{id}/test", name: "test-model-provider", unaudited: true, summary: "Test model provider",
 		about: "Lists the provider's models. Given a `model`, also has it call a tool, which costs a few tokens. Answers 200 even when the test fails.",
 	}, func(ctx context.Context, tenant id.Tenant, in *withIDAndBody[id.Provider, *providers.TestInput]) (providers.TestResult, error) {
-		var test providers.TestInput
-		if in.Body != nil {
-			test = *in.Body
-		}
-		return a.Providers.Test(ctx, tenant, in.ID, test)
+		return a.Providers.Test(ctx, tenant, in.ID, orZero(in.Body))
 	})
 }

@@ -146,3 +146,11 @@ func (r resource) checkIDs(call huma.Context) error {
 	}
 	return nil
 }
+
+// orZero reads a body that may be left out.
+func orZero[T any](body *T) (value T) {
+	if body != nil {
+		return *body
+	}
+	return value
+}
