@@ -12,7 +12,7 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 )
 
-// Kind says what is wrong. A channel has at most one open alert of each kind.
+// Kind says what is wrong. A channel, or a tenant as a whole, has at most one open alert of each kind.
 type Kind string
 
 // The kinds of alert.
@@ -23,26 +23,35 @@ const (
 	SendsRefused Kind = "sends_refused"
 	// Account is Meta's news of a restriction or a violation.
 	Account Kind = "account"
+
+	// BudgetNear and BudgetSpent mean that 80% and all of the month's model budget is used.
+	BudgetNear  Kind = "budget_near"
+	BudgetSpent Kind = "budget_spent"
+	// StorageNear and StorageFull mean the same of the tenant's storage.
+	StorageNear Kind = "storage_near"
+	StorageFull Kind = "storage_full"
+	// Suspended means that the operator has suspended the tenant.
+	Suspended Kind = "suspended"
 )
 
 // Alert is an open alert.
 type Alert struct {
 	ID        id.Alert   `json:"id"`
-	Kind      Kind       `json:"kind" enum:"number_paused,sends_refused,account"`
-	ChannelID id.Channel `json:"channel_id"`
+	Kind      Kind       `json:"kind" enum:"number_paused,sends_refused,account,budget_near,budget_spent,storage_near,storage_full,suspended"`
+	ChannelID id.Channel `json:"channel_id,omitzero" doc:"Absent from an alert about the whole tenant."`
 	Message   string     `json:"message"`
 	CreatedAt time.Time  `json:"created_at"`
 }
 
-// Raise opens an alert, unless one like it is open.
+// Raise opens an alert, unless one like it is open. With no channel it concerns the whole tenant.
 func Raise(q *db.Queue, tenant id.Tenant, channel id.Channel, kind Kind, message string) {
 	q.Exec(`INSERT INTO alerts (tenant_id, id, channel_id, kind, message) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
 		tenant, id.New[id.Alert](), channel, string(kind), db.Text(message))
 }
 
-// Clear closes a channel's alert of one kind.
+// Clear closes a channel's alert of one kind, or with no channel the tenant's.
 func Clear(q *db.Queue, tenant id.Tenant, channel id.Channel, kind Kind) {
-	q.Exec(`UPDATE alerts SET resolved_at = now() WHERE tenant_id = $1 AND channel_id = $2 AND kind = $3 AND resolved_at IS NULL`,
+	q.Exec(`UPDATE alerts SET resolved_at = now() WHERE tenant_id = $1 AND channel_id IS NOT DISTINCT FROM $2 AND kind = $3 AND resolved_at IS NULL`,
 		tenant, channel, string(kind))
 }
 

@@ -29,6 +29,8 @@ type Tenant struct {
 
 	Hours             hours.Hours `json:"hours"`
 	ResolveAfterHours int         `json:"resolve_after_hours"`
+
+	Limits Limits `json:"limits"`
 }
 
 // Zone is the tenant's time zone.

@@ -47,8 +47,10 @@ type Setup struct {
 	// Channel is nil, and Agent may be, when Problem says why.
 	Channel *channels.Live
 	// Agent is nil when the channel has none.
-	Agent   *agents.Agent
-	Locale  string
+	Agent  *agents.Agent
+	Locale string
+	// Limits are zero when Problem kept the tenant from being read.
+	Limits  tenants.Limits
 	Problem error
 }
 
@@ -124,7 +126,7 @@ func (s *Setups) load(ctx context.Context, want Want, setup *Setup) (err error) 
 		agentID = setup.Channel.Copilot
 	}
 	tenant, err := s.tenants.Get(ctx, want.Tenant)
-	if setup.Locale = tenant.Locale; err != nil || agentID.IsZero() {
+	if setup.Locale, setup.Limits = tenant.Locale, tenant.Limits; err != nil || agentID.IsZero() {
 		return err
 	}
 	agent, err := s.loader.Load(ctx, tenant, agentID, want.Variant)

@@ -3359,6 +3359,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tenants/{id}/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Set limits */
+        patch: operations["update-tenant-limits"];
+        trace?: never;
+    };
     "/test-runs/{id}": {
         parameters: {
             query?: never;
@@ -4357,12 +4374,13 @@ export interface components {
             tokens: number;
         };
         Alert: {
-            channel_id: string;
+            /** @description Absent from an alert about the whole tenant. */
+            channel_id?: string;
             /** Format: date-time */
             created_at: string;
             id: string;
             /** @enum {string} */
-            kind: "number_paused" | "sends_refused" | "account";
+            kind: "number_paused" | "sends_refused" | "account" | "budget_near" | "budget_spent" | "storage_near" | "storage_full" | "suspended";
             message: string;
         };
         AlertList: {
@@ -4822,6 +4840,7 @@ export interface components {
             hours: components["schemas"]["Hours"];
             id: string;
             invitation?: components["schemas"]["AccountIssued"];
+            limits: components["schemas"]["TenantLimits"];
             /** @enum {string} */
             locale: "pt-BR" | "en";
             /** @example Padaria Aurora */
@@ -6656,6 +6675,7 @@ export interface components {
             created_at: string;
             hours: components["schemas"]["Hours"];
             id: string;
+            limits: components["schemas"]["TenantLimits"];
             /** @enum {string} */
             locale: "pt-BR" | "en";
             /** @example Padaria Aurora */
@@ -6665,6 +6685,23 @@ export interface components {
             statuses: components["schemas"]["TenantStatus"][];
             /** @example America/Sao_Paulo */
             time_zone: string;
+        };
+        TenantBudget: {
+            /**
+             * Format: double
+             * @description Counts the models that have a price in this currency.
+             */
+            cost?: number;
+            /**
+             * @description Needed with cost.
+             * @example USD
+             */
+            currency?: string;
+            /**
+             * Format: int64
+             * @description Input and output together. Needs no prices.
+             */
+            tokens?: number;
         };
         TenantCreatedKey: {
             /** @description Shown only here. */
@@ -6764,6 +6801,45 @@ export interface components {
             items: components["schemas"]["TenantKey"][];
             /** @description Null on the last page. */
             next_cursor: string | null;
+        };
+        TenantLimits: {
+            budget: components["schemas"]["TenantBudget"];
+            /**
+             * Format: int64
+             * @description Turns under way at once. More queue.
+             * @example 1000
+             */
+            concurrent_turns: number;
+            /**
+             * Format: int64
+             * @description Turns that one conversation may have at once, and in each hour after that. Then it goes to a person.
+             * @example 120
+             */
+            contact_turns: number;
+            /**
+             * Format: int64
+             * @description On each replica of the API: once for the tenant's keys, and again for its people.
+             * @example 30000
+             */
+            requests_per_minute: number;
+            /**
+             * Format: int64
+             * @description Millions of bytes.
+             * @example 10000
+             */
+            storage_mb: number;
+        };
+        TenantLimitsPatch: {
+            /** @description Replaces the monthly budget. An empty object is none. */
+            budget?: components["schemas"]["TenantBudget"];
+            /** Format: int64 */
+            concurrent_turns?: number;
+            /** Format: int64 */
+            contact_turns?: number;
+            /** Format: int64 */
+            requests_per_minute?: number;
+            /** Format: int64 */
+            storage_mb?: number;
         };
         TenantList: {
             items: components["schemas"]["Tenant"][];
@@ -14294,6 +14370,41 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tenant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "update-tenant-limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TenantLimitsPatch"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
