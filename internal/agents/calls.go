@@ -14,6 +14,7 @@ import (
 	"github.com/prosahq/prosa/internal/mcpclient"
 	"github.com/prosahq/prosa/internal/plain"
 	"github.com/prosahq/prosa/internal/safe"
+	"github.com/prosahq/prosa/internal/telemetry"
 )
 
 const (
@@ -154,6 +155,9 @@ func (r *run) request(ctx context.Context, s *step, call *ToolCall) Entry {
 	entry := r.entry(s.Seen, detailSince(start))
 	result := &ToolResult{Place: call.Place, Tool: call.Tool}
 	entry.Result = result
+	defer func() {
+		telemetry.ToolCalled(ctx, start, telemetry.ToolCall{Tool: call.Tool, Server: call.Server, Refused: result.Failed, Failed: err != nil})
+	}()
 	if err != nil {
 		entry.Detail.Error, result.Failed, result.Shown = err.Error(), true, "The tool failed: "+err.Error()
 		if failure, ok := errors.AsType[*mcpclient.Error](err); ok && failure.Sent {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/prosahq/prosa/internal/safe"
+	"github.com/prosahq/prosa/internal/telemetry"
 )
 
 const (
@@ -70,10 +71,12 @@ func commitAll(pool *pgxpool.Pool, steps ...*Step) []outcome {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
 	var errs []error
+	start := time.Now()
 	err := safe.Call(func() (err error) {
 		errs, err = commit(ctx, pool, steps)
 		return err
 	})
+	telemetry.Committed(start, len(steps), err)
 	outcomes := make([]outcome, len(steps))
 	for i := range outcomes {
 		if outcomes[i].transaction = err; err == nil {

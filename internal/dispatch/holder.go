@@ -55,7 +55,7 @@ type plan struct {
 func (h *holder) serve(lease inbox.Lease) {
 	err := safe.Call(func() error { return h.loop(&progress{lease: lease}) })
 	if err != nil && !errors.Is(err, inbox.ErrNotLeased) && !fault.Is(err, fault.KindNotFound) && h.ctx.Err() == nil {
-		slog.Error("could not serve a conversation; the sweep will try again", "conversation", lease.ID, "error", err)
+		slog.Error("could not serve a conversation; the sweep will try again", "tenant", lease.Tenant, "conversation", lease.ID, "error", err)
 	}
 }
 

@@ -96,6 +96,7 @@ func Every[Args river.JobArgs](w *Work, interval time.Duration, fn func(context.
 func (w *Work) Client(database *db.DB) (*Client, error) {
 	settings := config()
 	settings.Workers, settings.PeriodicJobs = w.workers, w.periodic
+	settings.ErrorHandler = failures{}
 	settings.Queues = map[string]river.QueueConfig{
 		queueNudges:        {MaxWorkers: 1000},
 		inbox.AheadQueue:   {MaxWorkers: 1000, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: time.Second},

@@ -17,6 +17,9 @@ import (
 // Client calls one provider. It is safe for concurrent use, and worth keeping:
 // it remembers what each model has refused.
 type Client struct {
+	// Completed, if set before the Client is used, is told how each call to Complete ended.
+	Completed func(context.Context, error)
+
 	http     *http.Client
 	provider Provider // with its defaults filled in
 	query    string   // of the base URL, such as Azure's api-version
@@ -60,9 +63,7 @@ func New(httpClient *http.Client, provider Provider) *Client {
 	return c
 }
 
-// Complete asks the model for its next step. It retries passing faults, and
-// sends the request again without whatever the model turns out to refuse.
-func (c *Client) Complete(ctx context.Context, req Request) (Response, error) {
+func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 	key := lessonKey{req.Model, req.ReasoningEffort, len(req.Tools) > 0}
 	adjusted, _ := c.lessons.Get(key)
 	corrections := 0

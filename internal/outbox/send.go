@@ -28,6 +28,8 @@ type Send struct {
 	attempt   int
 	outgoing  whatsapp.Outgoing
 	claimedAt time.Time
+	turn      id.Turn
+	asked     time.Time
 
 	// wamid and phone are WhatsApp's ids for the message and for its recipient.
 	wamid, phone string
@@ -40,6 +42,7 @@ func newSend(c *inbox.Change, m *inbox.Message) *Send {
 		Element:      *m.Element,
 		CallbackData: callback{c.ID, m.Seq, m.Part, m.Attempts}.String(),
 	}}
+	send.turn, send.asked = m.Turn, askedAt(c, m)
 	if m.Element.Type == elements.TypePix {
 		send.outgoing.Reference = PixReference(m)
 	}
@@ -59,6 +62,7 @@ type Sender struct {
 
 // Do makes at most one request. Pass s to Settle afterwards.
 func (d *Sender) Do(ctx context.Context, s *Send, number whatsapp.Number) {
+	defer s.measure(ctx, time.Now())
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	out := s.outgoing

@@ -15,6 +15,7 @@ import (
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/safe"
+	"github.com/prosahq/prosa/internal/telemetry"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
@@ -30,6 +31,9 @@ type Runner struct {
 // Do takes a Run as far as it goes. Pass it to End afterwards. When wanted ends, the
 // model is cut short but running tools are not.
 func (r *Runner) Do(ctx, wanted context.Context, lease inbox.Lease, run *Run) {
+	measured := telemetry.StartTurn(ctx, telemetry.About{Tenant: lease.Tenant, Conversation: lease.ID, Turn: run.turn.ID})
+	defer func() { measured.End(run.result()) }()
+	ctx, wanted = measured.In(ctx), measured.In(wanted)
 	run.err = safe.Call(func() error {
 		turn, asked, err := r.read(ctx, wanted, lease.Ref, run)
 		if err != nil {
@@ -54,7 +58,7 @@ func (r *Runner) Do(ctx, wanted context.Context, lease inbox.Lease, run *Run) {
 		return err
 	})
 	if run.broke() && !errors.Is(run.err, inbox.ErrNotLeased) && !fault.Is(run.err, fault.KindNotFound) && ctx.Err() == nil {
-		slog.ErrorContext(ctx, "a turn broke down", "conversation", lease.ID, "turn", run.turn.ID, "error", run.err)
+		slog.ErrorContext(ctx, "a turn broke down", "tenant", lease.Tenant, "conversation", lease.ID, "turn", run.turn.ID, "error", run.err)
 	}
 }
 
