@@ -69,10 +69,10 @@ func (a *App) Handler() http.Handler {
 	})
 }
 
-// Serve runs the API until ctx ends, and then lets requests finish.
+// Serve runs the API until ctx ends and the stop delay has passed, and then lets requests finish.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler:           a.Handler(),
+		Handler:           leaving(ctx, a.Handler()),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		IdleTimeout:       2 * time.Minute,
@@ -88,10 +88,24 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	case <-ctx.Done():
 	}
+	time.Sleep(a.config.StopDelay)
 	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
 	defer cancel()
 	if server.Shutdown(finishing) != nil {
 		return server.Close()
 	}
 	return nil
+}
+
+// leaving turns load balancers and kept-alive connections away once ctx has ended, and serves whatever still comes.
+func leaving(ctx context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if ctx.Err() != nil {
+			if w.Header().Set("Connection", "close"); r.URL.Path == "/readyz" {
+				http.Error(w, "stopping", http.StatusServiceUnavailable)
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
 }

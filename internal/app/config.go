@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/caarlos0/env/v11"
 
@@ -24,6 +25,8 @@ type Config struct {
 	// OperatorToken is needed only by the API.
 	OperatorToken string `env:"PROSA_OPERATOR_TOKEN"`
 	Addr          string `env:"PROSA_ADDR" envDefault:"127.0.0.1:8080"`
+	// StopDelay is how long a stopping API reports unready and still serves, so that a load balancer sees it go.
+	StopDelay time.Duration `env:"PROSA_STOP_DELAY" envDefault:"5s"`
 	// PublicURL defaults to the address listened on.
 	PublicURL   string         `env:"PROSA_PUBLIC_URL"`
 	GraphURL    string         `env:"PROSA_GRAPH_URL" envDefault:"https://graph.facebook.com"`

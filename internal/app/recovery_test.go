@@ -2,11 +2,9 @@ package app_test
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/prosahq/prosa/internal/apptest"
 	"github.com/prosahq/prosa/internal/models"
@@ -68,25 +66,6 @@ func TestStoppingWorkerFinishesItsTurn(t *testing.T) {
 	wantEqual(t, "left behind", app.Count("work")+app.Count("workers"), 0)
 }
 
-func TestWorkerKilledDuringTheModel(t *testing.T) {
-	t.Parallel()
-	app := apptest.New(t, apptest.NoWorker())
-	doomed := app.StartProcess()
-	app.Model.Next(calls("charge", `{}`))
-	app.MCP.Tool("charge").Next(returns(`{"atalia":{"send":` + pix + `},"event":{"name":"purchase"}}`))
-	turn := app.Model.Hold()
-	app.Customer.Says("I want to pay")
-	before := turn.WaitStarted()
-	doomed.Kill()
-	app.StartWorker()
-	app.Drain()
-
-	app.MCP.Tool("charge").Want(1)
-	app.WhatsApp.WantSent("<order_details>", "Re: I want to pay")
-	wantEqual(t, "the result, replayed", app.Model.Want(3)[2].Texts(models.ToolResult), before.Texts(models.ToolResult))
-	wantJSON(t, app.Get("/conversions"), "items.#", "1")
-}
-
 func TestWorkerKilledDuringCallsRepeatsOnlyTheSafeOnes(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, apptest.NoWorker())
@@ -107,52 +86,4 @@ func TestWorkerKilledDuringCallsRepeatsOnlyTheSafeOnes(t *testing.T) {
 	wantIn(t, app.Model.Want(3)[1].Texts(models.ToolResult)[0], "unknown")
 	app.WhatsApp.WantSent("Re: do it all")
 	wantJSON(t, app.Customer.Trace(), "steps.0.calls.#.[status,attempts]", `[["unknown",1],["ok",2],["ok",2]]`)
-}
-
-func TestWorkerKilledDuringASend(t *testing.T) {
-	t.Parallel()
-	app := apptest.New(t, apptest.NoWorker())
-	doomed := app.StartProcess()
-	first, second := app.WhatsApp.Hold(), app.WhatsApp.Hold()
-	app.Customer.Says("arrived")
-	arrived := first.WaitStarted()
-	app.NewCustomer().Says("lost")
-	second.WaitStarted()
-	doomed.Kill()
-	app.StartWorker()
-	app.Elapse(0)
-	arrived.Report("sent")
-	app.Elapse(time.Minute)
-	app.Drain()
-	app.WhatsApp.WantSent("Re: arrived", "Re: lost", "Re: lost")
-	app.Model.Want(2)
-}
-
-func TestSeveredConnectionsLoseAndRepeatNothing(t *testing.T) {
-	t.Parallel()
-	app := apptest.New(t)
-	sever := func() {
-		app.Exec(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND usename = user AND application_name = 'prosa'`)
-	}
-	app.Model.Next(calls("charge", `{}`))
-	call, send := app.MCP.Tool("charge").Hold(), app.WhatsApp.Hold()
-	app.Customer.Says("charge me")
-	call.WaitStarted()
-	sever()
-	call.Answer(returns("charged"))
-	send.WaitStarted()
-	sever()
-	send.Answer(apptest.Fate{})
-	app.Drain()
-
-	sever()
-	hook := app.Webhook(app.Customer.Change(app.Customer.Text("thanks")))
-	app.Until("the webhook is acknowledged", func() bool {
-		status, _ := app.TryDeliver(hook, app.AppSecret)
-		return status == http.StatusOK
-	})
-	app.Drain()
-	app.MCP.Tool("charge").Want(1)
-	wantEqual(t, "result", app.Model.Want(3)[1].Last(models.ToolResult), "charged")
-	app.WhatsApp.WantSent("Re: charge me", "Re: thanks")
 }

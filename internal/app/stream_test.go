@@ -90,7 +90,7 @@ func TestRevokedKeyEndsItsStream(t *testing.T) {
 func TestStreamOnAnotherReplicaOutlastsReadTimeoutAndEndsAtShutdown(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, apptest.NoWorker())
-	config, err := prosa.ConfigFrom(map[string]string{"DATABASE_URL": app.DB.Config().ConnString(), "PROSA_SECRET_KEY": secrets.NewKey()})
+	config, err := prosa.ConfigFrom(map[string]string{"DATABASE_URL": app.DB.Config().ConnString(), "PROSA_SECRET_KEY": secrets.NewKey(), "PROSA_STOP_DELAY": "0s"})
 	wantEqual(t, "the settings", err, nil)
 	replica, err := prosa.Open(t.Context(), config)
 	if err != nil {

@@ -22,6 +22,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"sync"
 	"testing"
@@ -39,7 +40,7 @@ const (
 	operatorToken = "the-operator-token-of-a-test"
 )
 
-// Main runs a package's tests, or the worker of [App.StartProcess] when the test binary is that child.
+// Main runs a package's tests, or the process of [App.Spawn] when the test binary is that child.
 func Main(m *testing.M) {
 	if os.Getenv(childVariable) != "" {
 		runChild()
@@ -82,23 +83,32 @@ func New(t testing.TB, options ...Option) *App {
 	a.Operator = Client{app: a, Key: operatorToken}
 	a.WhatsApp = newWhatsApp(a)
 	a.environment = map[string]string{
-		"DATABASE_URL":         databaseURL(t),
 		"PROSA_SECRET_KEY":     base64.StdEncoding.EncodeToString([]byte("thirty-two bytes, only for tests")),
 		"PROSA_OPERATOR_TOKEN": operatorToken,
 		"PROSA_PUBLIC_URL":     a.URL,
 		"PROSA_GRAPH_URL":      a.WhatsApp.url,
 		"PROSA_EGRESS_ALLOW":   "127.0.0.1/32",
+		"PROSA_STOP_DELAY":     "0s",
 	}
 	maps.Copy(a.environment, chosen.environment)
+	if a.environment["DATABASE_URL"] == "" {
+		a.environment["DATABASE_URL"] = databaseURL(t)
+	}
 	a.DB, err = pgxpool.New(context.Background(), a.environment["DATABASE_URL"])
 	must(t, err)
 	t.Cleanup(a.DB.Close)
 
-	running := a.open()
-	a.background(func(ctx context.Context) error { return running.Serve(ctx, listener) })
-	t.Cleanup(a.http.CloseIdleConnections) // or the API would wait for them
-	if !chosen.noWorker {
-		a.Worker = a.work(running)
+	if chosen.front != nil {
+		front := &httptest.Server{Listener: listener, Config: &http.Server{Handler: chosen.front(a)}}
+		front.Start()
+		t.Cleanup(front.Close)
+	} else {
+		running := a.open()
+		a.background(func(ctx context.Context) error { return running.Serve(ctx, listener) })
+		t.Cleanup(a.http.CloseIdleConnections) // or the API would wait for them
+		if !chosen.noWorker {
+			a.Worker = a.work(running)
+		}
 	}
 	a.Tenant = a.NewTenant(options...)
 	return a
@@ -166,7 +176,7 @@ func (a *App) Exec(sql string, args ...any) {
 func (a *App) Elapse(d time.Duration) {
 	a.t.Helper()
 	a.Until("every conversation is waiting", func() bool {
-		return a.Count("work WHERE worker_id IS NOT NULL OR due_at <= now()") == 0
+		return a.Count("work WHERE worker_id IS NOT NULL OR due_at <= now()") == 0 && a.WhatsApp.settled()
 	})
 	a.Exec(`
 WITH m AS (UPDATE messages SET created_at = created_at - $1::interval, retry_at = retry_at - $1::interval),

@@ -1,6 +1,9 @@
 package apptest
 
-import "maps"
+import (
+	"maps"
+	"net/http"
+)
 
 // Option changes the set-up of an App or a Tenant.
 type Option func(*choices)
@@ -8,6 +11,7 @@ type Option func(*choices)
 type choices struct {
 	noWorker, superuser              bool
 	environment                      map[string]string
+	front                            func(*App) http.Handler
 	tools                            []Tool
 	provider, server, agent, channel JSON
 }
@@ -22,6 +26,10 @@ func choose(options []Option) choices {
 
 // NoWorker leaves it to the test to start workers.
 func NoWorker() Option { return func(c *choices) { c.noWorker = true } }
+
+// Behind runs no API or worker in the test's process. start is to [App.Spawn] them,
+// and gives what answers at the App's URL.
+func Behind(start func(*App) http.Handler) Option { return func(c *choices) { c.front = start } }
 
 // Superuser connects the App to PostgreSQL as a superuser.
 func Superuser() Option { return func(c *choices) { c.superuser = true } }
