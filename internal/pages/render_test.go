@@ -34,22 +34,26 @@ func TestNothingRenderedRunsOrLoads(t *testing.T) {
 	t.Parallel()
 	pieces := strings.Split("<script>,</script>,<img src=x onerror=a>,<table>,<!--,[,![,](,),],<,>,\",\\,&#106;,javascript:a,data:text/html,//a.example,/api,"+
 		"https://a.example,www.a.example,a@b.example,[r]: ,[r],\n,\n\n, ,|,|a|b|\n|-|-:|\n,```,`,# ,- [ ] ,1. ,> ,*,~~,a", ",")
-	tags := strings.Fields("p br a em strong del code pre blockquote ul ol li hr h2 h3 h4 h5 h6 div table thead tbody tr th td")
 	rapid.Check(t, func(t *rapid.T) {
 		page, err := render(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "pieces"), ""))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
-			token := tokens.Token()
-			if token.Type != html.TextToken && !slices.Contains(tags, token.Data) {
+		wantInert(t, page)
+	})
+}
+
+func wantInert(t interface{ Fatalf(string, ...any) }, page string) {
+	tags := strings.Fields("p br a em strong del code pre blockquote ul ol li hr h2 h3 h4 h5 h6 div table thead tbody tr th td")
+	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
+		token := tokens.Token()
+		if token.Type != html.TextToken && !slices.Contains(tags, token.Data) {
+			t.Fatalf("%s in %s", token, page)
+		}
+		for _, a := range token.Attr {
+			if !slices.Contains([]string{"align", "class", "tabindex", "title", "start"}, a.Key) && (a.Key != "href" || !allowed([]byte(a.Val))) {
 				t.Fatalf("%s in %s", token, page)
 			}
-			for _, a := range token.Attr {
-				if !slices.Contains([]string{"align", "class", "tabindex", "title", "start"}, a.Key) && (a.Key != "href" || !allowed([]byte(a.Val))) {
-					t.Fatalf("%s in %s", token, page)
-				}
-			}
 		}
-	})
+	}
 }
