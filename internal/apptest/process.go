@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 
 	"github.com/prosahq/prosa/internal/app"
 )
@@ -58,6 +59,13 @@ func (a *App) Spawn(role Role, settings ...string) *Process {
 func (p *Process) Kill() {
 	_ = p.process.Kill() // it may have ended already
 	_ = p.Wait()
+}
+
+// Stop sends SIGTERM, and wants a clean exit.
+func (p *Process) Stop() {
+	p.app.t.Helper()
+	p.Signal(syscall.SIGTERM)
+	must(p.app.t, p.Wait())
 }
 
 // Signal signals a process that must still be running. Any goroutine may call it.

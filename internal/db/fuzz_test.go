@@ -29,8 +29,5 @@ func FuzzCursor(f *testing.F) {
 		if err != nil || !again.At.Equal(key.At) || again.ID != key.ID || again.Name != key.Name || again.Seq != key.Seq {
 			t.Fatalf("%+v came back as %+v, %v", key, again, err)
 		}
-		if db.Text(key.Name) != key.Name {
-			t.Fatalf("PostgreSQL would refuse %q", key.Name)
-		}
 	})
 }

@@ -122,8 +122,7 @@ func (s *shop) thaw(workers ...*node) {
 // stop ends a process as an operator would, and wants a clean exit.
 func (c *cluster) stop(n *node) {
 	c.t.Helper()
-	n.Signal(syscall.SIGTERM)
-	must(c.t, n.Wait())
+	n.Stop()
 	c.forget(n)
 }
 
