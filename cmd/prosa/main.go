@@ -22,7 +22,7 @@ type command struct {
 	define func(*flag.FlagSet) func() error
 }
 
-var commands = []command{demo, serve, operator, check, test}
+var commands = []command{demo, serve, operator, keys, restored, check, test}
 
 const (
 	exitFailure = 1

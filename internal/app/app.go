@@ -22,6 +22,7 @@ import (
 	"github.com/prosahq/prosa/internal/images"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/keyring"
 	"github.com/prosahq/prosa/internal/knowledge"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
@@ -33,6 +34,7 @@ import (
 	"github.com/prosahq/prosa/internal/pages"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/reports"
+	"github.com/prosahq/prosa/internal/restore"
 	"github.com/prosahq/prosa/internal/secrets"
 	"github.com/prosahq/prosa/internal/simulator"
 	"github.com/prosahq/prosa/internal/templates"
@@ -52,6 +54,7 @@ type App struct {
 	config Config
 	db     *db.DB
 	graph  *whatsapp.Client
+	keys   *keyring.Ring
 
 	tenants   *tenants.Store
 	accounts  *accounts.Store
@@ -83,6 +86,10 @@ type App struct {
 
 // Open connects to the database and migrates it.
 func Open(ctx context.Context, config Config) (*App, error) {
+	return open(ctx, config, restore.Detect)
+}
+
+func open(ctx context.Context, config Config, backup restore.Backup) (*App, error) {
 	box, err := secrets.New(config.SecretKey)
 	if err != nil {
 		return nil, err
@@ -136,6 +143,10 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	for _, group := range a.agents.Toolkit {
 		a.inbox.ToolGroups = append(a.inbox.ToolGroups, group.Name)
 	}
+	if err := a.admit(ctx, box, backup); err != nil {
+		a.Close()
+		return nil, err
+	}
 	return a, nil
 }
 
@@ -170,5 +181,6 @@ func (a *App) Close() {
 	a.simulator.Close()
 	a.servers.Close()
 	a.accounts.Close()
+	a.keys.Leave()
 	a.db.Close()
 }

@@ -22,6 +22,8 @@ const minOperatorToken = 16
 type Config struct {
 	DatabaseURL string `env:"DATABASE_URL,notEmpty"`
 	SecretKey   string `env:"PROSA_SECRET_KEY,notEmpty"`
+	// LostKeys are the ids of keys that stored secrets may need and the process starts without.
+	LostKeys []string `env:"PROSA_LOST_KEYS"`
 	// OperatorToken is needed only by the API.
 	OperatorToken string `env:"PROSA_OPERATOR_TOKEN"`
 	Addr          string `env:"PROSA_ADDR" envDefault:"127.0.0.1:8080"`

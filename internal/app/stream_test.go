@@ -14,7 +14,6 @@ import (
 
 	prosa "github.com/prosahq/prosa/internal/app"
 	"github.com/prosahq/prosa/internal/apptest"
-	"github.com/prosahq/prosa/internal/secrets"
 )
 
 // eventStream is an open GET /stream.
@@ -90,7 +89,7 @@ func TestRevokedKeyEndsItsStream(t *testing.T) {
 func TestStreamOnAnotherReplicaOutlastsReadTimeoutAndEndsAtShutdown(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, apptest.NoWorker())
-	config, err := prosa.ConfigFrom(map[string]string{"DATABASE_URL": app.DB.Config().ConnString(), "PROSA_SECRET_KEY": secrets.NewKey(), "PROSA_STOP_DELAY": "0s"})
+	config, err := prosa.ConfigFrom(map[string]string{"DATABASE_URL": app.DB.Config().ConnString(), "PROSA_SECRET_KEY": apptest.SecretKey, "PROSA_STOP_DELAY": "0s"})
 	wantEqual(t, "the settings", err, nil)
 	replica, err := prosa.Open(t.Context(), config)
 	if err != nil {

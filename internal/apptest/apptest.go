@@ -40,6 +40,9 @@ const (
 	operatorToken = "the-operator-token-of-a-test"
 )
 
+// SecretKey is an App's PROSA_SECRET_KEY, unless [Env] gives another.
+var SecretKey = base64.StdEncoding.EncodeToString([]byte("thirty-two bytes, only for tests"))
+
 // Main runs a package's tests, or the process of [App.Spawn] when the test binary is that child.
 func Main(m *testing.M) {
 	if os.Getenv(childVariable) != "" {
@@ -83,7 +86,7 @@ func New(t testing.TB, options ...Option) *App {
 	a.Operator = Client{app: a, Key: operatorToken}
 	a.WhatsApp = newWhatsApp(a)
 	a.environment = map[string]string{
-		"PROSA_SECRET_KEY":     base64.StdEncoding.EncodeToString([]byte("thirty-two bytes, only for tests")),
+		"PROSA_SECRET_KEY":     SecretKey,
 		"PROSA_OPERATOR_TOKEN": operatorToken,
 		"PROSA_PUBLIC_URL":     a.URL,
 		"PROSA_GRAPH_URL":      a.WhatsApp.url,

@@ -24,6 +24,9 @@ BEGIN
     BEGIN
         IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = tenant_role) THEN
             EXECUTE format('CREATE ROLE %I NOLOGIN', tenant_role);
+        END IF;
+        -- The role may have been made by hand, without its member. From version 16, being a member is not enough.
+        IF NOT pg_has_role(session_user, tenant_role, CASE WHEN current_setting('server_version_num')::int < 160000 THEN 'MEMBER' ELSE 'SET' END) THEN
             EXECUTE format('GRANT %I TO %I', tenant_role, session_user);
         END IF;
     EXCEPTION
@@ -34,6 +37,17 @@ BEGIN
     EXECUTE format('GRANT USAGE ON SCHEMA %I TO %I', current_schema(), tenant_role);
     EXECUTE format('GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %I TO %I', current_schema(), tenant_role);
     EXECUTE format('GRANT USAGE ON ALL SEQUENCES IN SCHEMA %I TO %I', current_schema(), tenant_role);
+END $$`
+
+// sqlCheckOwner catches a dump restored by another user. Row-level security spares only
+// the owner, so with mere grants Prosa would find no tenant and say nothing.
+const sqlCheckOwner = `
+DO $$
+DECLARE owner regrole := (SELECT relowner FROM pg_class WHERE oid = to_regclass('tenants'));
+BEGIN
+    IF NOT pg_has_role(owner, 'USAGE') THEN
+        RAISE 'the tables belong to %, and must belong to %: restore as that user, with pg_restore --no-owner --no-privileges', owner, session_user;
+    END IF;
 END $$`
 
 // Migrate brings the schema up to date. Processes that start together take turns.
@@ -50,6 +64,10 @@ func Migrate(ctx context.Context, url string) error {
 	defer conn.Release()
 	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('prosa'), hashtext('migrate'))"); err != nil {
 		return fmt.Errorf("wait for other migrations: %w", err)
+	}
+
+	if _, err := conn.Exec(ctx, sqlCheckOwner); err != nil {
+		return fmt.Errorf("check the database's owner: %w", err)
 	}
 
 	queue, err := rivermigrate.New(riverpgxv5.New(pool), nil)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/app"
+	"github.com/prosahq/prosa/internal/keyring"
 	"github.com/prosahq/prosa/internal/localpg"
 	"github.com/prosahq/prosa/internal/sandbox/rules"
 	"github.com/prosahq/prosa/internal/sandbox/shop"
@@ -113,6 +114,7 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 	}
 
 	config.SecretKey, config.OperatorToken = kept.SecretKey, kept.OperatorToken
+	config.LostKeys = []string{keyring.AnyKey} // the demo starts afresh when its state is deleted
 	config.PublicURL = s.URL
 	prosa, err := app.Open(ctx, config)
 	if err != nil {

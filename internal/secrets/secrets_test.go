@@ -20,7 +20,9 @@ func newBox(t *testing.T, key string) *secrets.Box {
 
 func TestNewRefusesBadKeys(t *testing.T) {
 	t.Parallel()
-	for key, want := range map[string]string{"": "has 0 bytes", "c2hvcnQ=": "has 5 bytes", "not a key!": "not base64"} {
+	good := secrets.NewKey()
+	for key, want := range map[string]string{"": "has 0 bytes", "c2hvcnQ=": "has 5 bytes", "not a key!": "not base64",
+		good + ",": "key 2 of", good + ", " + good: "repeats"} {
 		_, err := secrets.New(key)
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "PROSA_SECRET_KEY") {
 			t.Errorf("New(%q): got %v, want %q", key, err, want)
@@ -37,6 +39,19 @@ func TestAnotherProcessOpensWithTheSameKey(t *testing.T) {
 		if err != nil || string(got) != plain {
 			t.Errorf("got %q, %v; want %q", got, err, plain)
 		}
+	}
+}
+
+func TestTheFirstKeySealsAndAnyOpens(t *testing.T) {
+	t.Parallel()
+	first, second := secrets.NewKey(), secrets.NewKey()
+	both := newBox(t, first+", "+second)
+	if got, err := both.Open(newBox(t, second).Seal([]byte("token"), ""), ""); string(got) != "token" {
+		t.Errorf("under the second key: got %q, %v", got, err)
+	}
+	sealed := both.Seal([]byte("token"), "")
+	if got, err := newBox(t, first).Open(sealed, ""); string(got) != "token" || secrets.KeyOf(sealed) != both.Keys()[0] {
+		t.Errorf("got %q, %v under key %s of %v", got, err, secrets.KeyOf(sealed), both.Keys())
 	}
 }
 

@@ -16,6 +16,7 @@ const reasons = {
   no_agent: ['Número sem agente', 'The number has no agent'],
   settings: ['Erro na configuração do agente', 'The agent’s settings are broken'],
   internal: ['Falha interna', 'An internal fault'],
+  restored: ['Confira: pode já ter sido atendida', 'Check: it may have been answered'],
   unassigned: ['Devolvida à fila', 'Returned to the queue'],
   approval: ['A IA espera uma decisão', 'The AI awaits a decision'],
 } as const
