@@ -24,8 +24,16 @@ func (a *App) Keys() *keyring.Ring { return a.keys }
 // admit comes before any work: the keys must fit the database, and a restored one must be settled.
 func (a *App) admit(ctx context.Context, box *secrets.Box, backup restore.Backup) error {
 	a.keys = keyring.New(a.db, box, a.SealedColumns())
+	if err := restore.CheckComplete(ctx, a.db); err != nil {
+		return err
+	}
 	if err := a.keys.Join(ctx, a.config.LostKeys); err != nil {
 		return err
+	}
+	if backup != restore.Detect {
+		if err := a.keys.Alone(ctx); err != nil {
+			return err
+		}
 	}
 	return (&restore.Settler{DB: a.db, Inbox: a.inbox, Approvals: a.approvals}).Settle(ctx, backup)
 }

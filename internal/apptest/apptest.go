@@ -24,6 +24,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -70,6 +71,8 @@ type App struct {
 	t           testing.TB
 	http        *http.Client
 	environment map[string]string
+	// stops end what runs in the test's process, the last first.
+	stops []func()
 }
 
 // New starts the API and a worker, and sets up a tenant through the API.
@@ -123,7 +126,7 @@ func (a *App) open() *app.App {
 	must(a.t, err)
 	opened, err := app.Open(a.t.Context(), config)
 	must(a.t, err)
-	a.t.Cleanup(opened.Close)
+	a.onStop(opened.Close)
 	return opened
 }
 
@@ -132,14 +135,29 @@ func (a *App) background(role func(context.Context) error) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
 	go func() { ended <- role(ctx) }()
-	stop = sync.OnceFunc(func() {
+	return a.onStop(func() {
 		cancel()
 		if err := <-ended; err != nil {
 			a.t.Errorf("apptest: %v", err)
 		}
 	})
-	a.t.Cleanup(stop)
-	return stop
+}
+
+func (a *App) onStop(stop func()) (once func()) {
+	once = sync.OnceFunc(stop)
+	a.t.Cleanup(once)
+	a.stops = append(a.stops, once)
+	return once
+}
+
+// Vacate stops the API and the workers in the test's process, and gives their environment
+// to a test that starts its own. The stand-ins and the database stay.
+func (a *App) Vacate() (environment map[string]string) {
+	a.http.CloseIdleConnections()
+	for _, stop := range slices.Backward(a.stops) {
+		stop()
+	}
+	return maps.Clone(a.environment)
 }
 
 // Drain waits until no conversation has anything left to do.

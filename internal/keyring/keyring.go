@@ -23,7 +23,8 @@ const AnyKey = "any"
 const (
 	announceEvery = 10 * time.Second
 	// goneAfter is how long a process that was killed still counts as running.
-	goneAfter = 3 * announceEvery
+	goneAfter    = 3 * announceEvery
+	stillCounted = "A process that was killed counts as running for 30 seconds"
 )
 
 // Ring is one process's keys, and the columns that hold what they seal.
@@ -92,9 +93,17 @@ func (r *Ring) announce(ctx context.Context) {
 // Leave tells the other processes that this one has stopped.
 func (r *Ring) Leave() { r.leave() }
 
+// Alone fails if any other process is running.
+func (r *Ring) Alone(ctx context.Context) error {
+	status, err := r.Status(ctx)
+	if err == nil && status.Processes > 0 {
+		err = fmt.Errorf("stop every process that uses this database first: found %d. %s", status.Processes, stillCounted)
+	}
+	return err
+}
+
 // refusal says why this process must not start, if it must not.
 func (s Status) refusal(lost []string) error {
-	const stillCounted = "A process that was killed counts as running for 30 seconds"
 	var given []string
 	for _, key := range s.Keys {
 		if key.Given {

@@ -31,6 +31,12 @@ var installPatterns = []string{
 	"/Applications/Postgres.app/Contents/Versions/*/bin",
 }
 
+// Program returns the path of one of PostgreSQL's programs, such as pg_dump, of the version that [StartTemp] runs.
+func Program(ctx context.Context, name string) (string, error) {
+	dir, err := binaries(ctx, 0)
+	return filepath.Join(dir, name), err
+}
+
 // binaries returns a directory with the programs of that major version of
 // PostgreSQL, or of any supported version when major is zero.
 func binaries(ctx context.Context, major int) (string, error) {

@@ -31,11 +31,13 @@ type vendor struct {
 	registrations, refreshes int
 	scope                    string
 	down                     bool
+	// refreshed is called when a refresh token has been spent.
+	refreshed func()
 }
 
 func newVendor(t *testing.T) *vendor {
 	t.Helper()
-	v := &vendor{t: t, scope: "read", codes: map[string]url.Values{}, access: map[string]url.Values{}, refresh: map[string]url.Values{}}
+	v := &vendor{t: t, scope: "read", refreshed: func() {}, codes: map[string]url.Values{}, access: map[string]url.Values{}, refresh: map[string]url.Values{}}
 	mux := http.NewServeMux()
 	web := httptest.NewServer(mux)
 	t.Cleanup(web.Close)
@@ -112,6 +114,7 @@ func (v *vendor) token(w http.ResponseWriter, r *http.Request) {
 		v.refreshes++
 		consent = v.refresh[r.FormValue("refresh_token")]
 		delete(v.refresh, r.FormValue("refresh_token"))
+		v.refreshed()
 	case v.codes[r.FormValue("code")].Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")):
 		consent = v.codes[r.FormValue("code")]
 	}

@@ -44,6 +44,18 @@ SELECT coalesce(min(c.relname), '') FROM pg_class c JOIN pg_attribute a ON a.att
 WHERE c.relnamespace = current_schema()::regnamespace AND c.relkind = 'r' AND NOT c.relrowsecurity`
 )
 
+// CheckComplete refuses a database whose restore broke off, or is still going on.
+func CheckComplete(ctx context.Context, database *db.DB) error {
+	var table string
+	if err := database.AcrossTenants().QueryRow(ctx, sqlUnprotected).Scan(&table); err != nil {
+		return fmt.Errorf("check row-level security: %w", err)
+	}
+	if table != "" {
+		return fmt.Errorf("the table %s has no row-level security, as when a restore did not finish; restore again, with --single-transaction", table)
+	}
+	return nil
+}
+
 // Settle is for a process that has yet to do any work. Those that start together wait
 // for the first, and one that is cut short leaves it all for the next.
 func (s *Settler) Settle(ctx context.Context, backup Backup) error {
@@ -75,13 +87,6 @@ func (s *Settler) Settle(ctx context.Context, backup Backup) error {
 }
 
 func (s *Settler) mend(ctx context.Context, conn *pgx.Conn, backup Backup) error {
-	var unprotected string
-	if err := conn.QueryRow(ctx, sqlUnprotected).Scan(&unprotected); err != nil {
-		return err
-	}
-	if unprotected != "" {
-		return fmt.Errorf("the restore did not finish, as %s has no row-level security; restore again, with --single-transaction", unprotected)
-	}
 	// A dump has no statistics, without which the first queries get poor plans.
 	if _, err := conn.Exec(ctx, `ANALYZE`); err != nil || backup == Final {
 		return err
