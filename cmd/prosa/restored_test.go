@@ -63,7 +63,7 @@ func (in *installation) moveToNewServer() (owner, superuser string) {
 func TestOlderBackupIsRestoredAndNothingHappensTwice(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, apptest.Agent(apptest.JSON{"follow_ups": apptest.JSON{"quiet": apptest.JSON{"after_minutes": 30, "max_times": 2}}}))
-	app.Patch("/tenant", apptest.JSON{"notices": apptest.JSON{"waiting": "A person is coming."}})
+	app.Patch("/inbox/settings", apptest.JSON{"notices": apptest.JSON{"waiting": "A person is coming."}})
 	other := app.NewTenant(apptest.Agent(apptest.JSON{"permission_mode": "ask_writes"}))
 	quiet, paying, sending, approving := app.Customer, app.NewCustomer(), app.NewCustomer(), other.Customer
 	quiet.Asks("cake?")
