@@ -4,8 +4,13 @@ import (
 	"io"
 	"net/http"
 	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/prosahq/prosa/internal/apptest"
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/reports"
 )
 
 var mainModelPrice = object{"model": "main-model", "currency": "USD", "input": 10, "cached": 5, "output": 100}
@@ -85,4 +90,46 @@ func TestReportExportsForABrazilianSpreadsheet(t *testing.T) {
 	wantEqual(t, "type", response.Header.Get("Content-Type"), "text/csv; charset=utf-8")
 	wantIn(t, string(file), "\uFEFFAnúncio;Nome;Conversas;", ";Receita (BRL);Custo dos modelos;",
 		`'120210000000000001;"'=2*3; ""pão"""`+figures+"Total;"+figures)
+}
+
+func TestClosingDaysChangesNoFigure(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.NoWorker())
+	const fromAd = `INSERT INTO episodes (tenant_id, id, conversation_id, agent_id, ad_id, needed_person) SELECT tenant_id, id, id, $1, '42', false FROM conversations`
+	app.Customer.Says("hello")
+	app.Patch(app.Customer.Path(), object{"status": "human"})
+	app.Exec(fromAd, app.AgentID)
+	const spend = `
+INSERT INTO usage (tenant_id, at, agent_id, episode_id, model, category, input, cached, output)
+SELECT tenant_id, now() - n * interval '47 minutes', CASE WHEN n % 5 > 0 THEN agent_id END, id,
+       (ARRAY['main-model', ''])[1 + n % 2], (ARRAY['', 'service'])[1 + n % 2], n * 3, n, 1
+FROM episodes, generate_series(0, $1) n`
+	app.Exec(spend, 200)
+	figures := func() string {
+		all := app.Operator.Get("/overview").Get("items.0.month").Raw
+		for _, by := range []string{"day", "agent", "ad"} {
+			all += app.Get("/reports?to=" + time.Now().AddDate(0, 0, 2).Format(time.DateOnly) + "&by=" + by).Raw
+		}
+		return all
+	}
+	database, err := db.Open(t.Context(), app.DB.Config().ConnString())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer database.Close()
+	for _, zone := range []string{"America/Sao_Paulo", "Asia/Kathmandu"} {
+		app.Patch("/tenant", object{"time_zone": zone})
+		wantJSON(t, app.Get("/reports"), "total.tokens.output", `402`)
+		before := figures()
+		var closing errgroup.Group
+		for range 3 {
+			closing.Go(func() error { return reports.NewStore(database).CloseDays(t.Context()) })
+		}
+		wantEqual(t, "error", closing.Wait(), nil)
+		wantEqual(t, "closed in this zone alone", app.Count("usage_days") > 5 && app.Count("usage_days WHERE time_zone <> $1", zone) == 0, true)
+		wantEqual(t, "figures", figures(), before)
+	}
+	app.Exec(spend, 0)
+	app.Exec(`DELETE FROM usage WHERE at < (SELECT max(until) FROM usage_days)`) // which reports no longer read
+	wantJSON(t, app.Get("/reports"), "total.tokens.output", `404`)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outbox"
+	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/search"
 	"github.com/prosahq/prosa/internal/webhooks"
 )
@@ -57,6 +58,7 @@ func (a *App) Work(ctx context.Context) error {
 	})
 	jobs.Every[inbox.TendJob](work, 5*time.Second, a.inbox.Tend)
 	jobs.Every[search.IndexJob](work, search.IndexInterval, (&search.Store{DB: a.db}).Index)
+	jobs.Every[reports.CloseJob](work, reports.CloseInterval, reports.NewStore(a.db).CloseDays)
 	jobs.Every[jobs.CheckServers](work, mcpservers.CheckInterval, a.servers.CheckDue)
 	jobs.Every[webhooks.PruneJob](work, webhooks.PruneInterval, a.webhooks.Prune)
 	jobs.Every[live.PruneJob](work, live.PruneInterval, a.live.Prune)

@@ -7,6 +7,9 @@ import (
 	"net/url"
 	"path/filepath"
 	"time"
+
+	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/reports"
 )
 
 // large compares a year-old database with an empty one. All tenants have a member, so that both index their messages.
@@ -17,6 +20,9 @@ func large(ctx context.Context, s *stack) error {
 		if err := s.seedYear(ctx, p); err != nil {
 			return err
 		}
+	}
+	if err := s.closeDays(ctx); err != nil {
+		return err
 	}
 	for i, t := range s.Seeded[:2] {
 		if err := s.timeQueries(ctx, []string{"large", "small"}[i], t); err != nil {
@@ -80,6 +86,20 @@ func (s *stack) seedYear(ctx context.Context, p profile) error {
 		return err
 	}
 	return s.print(ctx, "seeded", "%d messages  %s  in %.0f s", s.Messages, size, time.Since(began).Seconds())
+}
+
+// closeDays does at once what the worker's job would have done through the year.
+func (s *stack) closeDays(ctx context.Context) error {
+	database, err := db.Open(ctx, s.db.Config().ConnString())
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	if err := reports.NewStore(database).CloseDays(ctx); err != nil {
+		return err
+	}
+	_, err = s.db.Exec(ctx, `VACUUM (ANALYZE) usage_days`)
+	return err
 }
 
 const sqlLongest = `

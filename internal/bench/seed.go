@@ -45,7 +45,7 @@ func (s *stack) seed(ctx context.Context, p past) error {
 	}
 	var input pgx.Batch
 	input.Queue(`INSERT INTO plan VALUES ($1, $2, $3, $4)`, p.conversations, p.visits, p.varied, owners)
-	input.Queue(`INSERT INTO phrases SELECT n - 1, text FROM unnest($1::text[]) WITH ORDINALITY AS p (text, n)`, phrases())
+	input.Queue(`INSERT INTO phrases SELECT n - 1, text FROM unnest($1::text[]) WITH ORDINALITY AS p (text, n)`, phrases(p.conversations*p.visits*visitMessages))
 	if err := conn.SendBatch(ctx, &input).Close(); err != nil {
 		return err
 	}

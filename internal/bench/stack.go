@@ -18,8 +18,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
 
 	"github.com/prosahq/prosa/internal/localpg"
+	"github.com/prosahq/prosa/migrations"
 )
 
 // stack is a running Prosa, and the world around it.
@@ -51,7 +54,7 @@ type saved struct {
 	Seeded    []*tenant
 }
 
-// withStack runs fn against a Prosa whose data is in dir. Its processes migrate a kept database as they start.
+// withStack runs fn against a Prosa whose data is in dir.
 func withStack(ctx context.Context, o Options, dir string, fn func(context.Context, *stack) error) error {
 	s := &stack{Options: o, dir: dir, began: time.Now(), operator: rand.Text()}
 	s.serial.Store(time.Now().UnixMicro()) // above any of an earlier run
@@ -72,6 +75,9 @@ func withStack(ctx context.Context, o Options, dir string, fn func(context.Conte
 		return err
 	}
 	if err := s.load(ctx); err != nil {
+		return err
+	}
+	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
 	world, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+s.WorldPort)
@@ -123,6 +129,21 @@ func (s *stack) save() error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(s.dir, "bench.json"), text, 0o600)
+}
+
+// catchUp migrates a kept database. Unlike the product it takes migrations out of order, as merged branches bring them.
+func (s *stack) catchUp(ctx context.Context) error {
+	var kept bool
+	if err := s.db.QueryRow(ctx, `SELECT to_regclass('tenants') IS NOT NULL`).Scan(&kept); err != nil || !kept {
+		return err
+	}
+	handle := stdlib.OpenDBFromPool(s.db)
+	defer handle.Close()
+	schema, err := goose.NewProvider(goose.DialectPostgres, handle, migrations.FS, goose.WithAllowOutofOrder(true))
+	if err == nil {
+		_, err = schema.Up(ctx)
+	}
+	return err
 }
 
 // launch runs one of the product's processes until ctx ends. It inherits the environment, so that settings can be tried.

@@ -8,7 +8,7 @@ import (
 const (
 	vocabulary = 100_000
 	// A seeded message is two phrases.
-	phraseCount, phraseWords = 60_000, 6
+	maxPhrases, phraseWords = 60_000, 6
 )
 
 // word gives the made-up word of a rank, from 0 for the commonest. None starts with another.
@@ -23,9 +23,9 @@ func word(rank int) string {
 
 // phrases gives the same texts every time. Their words follow Zipf's law: the commonest is
 // in about half of the messages, and that of rank 100 in about one in a hundred.
-func phrases() []string {
+func phrases(n int) []string {
 	ranks := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.05, 2, vocabulary)
-	all := make([]string, phraseCount)
+	all := make([]string, min(n, maxPhrases))
 	for i := range all {
 		words := make([]string, phraseWords)
 		for j := range words {

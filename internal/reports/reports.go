@@ -48,11 +48,7 @@ func (q Query) days(zone *time.Location) (dates []string, bounds []time.Time, er
 		return nil, nil, fault.Invalid("from", "must be a date that makes the report 1 to %d days long", maxDays)
 	}
 	for day := first; !day.After(last.AddDate(0, 0, 1)); day = day.AddDate(0, 0, 1) {
-		begins := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone)
-		if begins.Day() != day.Day() { // the clocks skipped midnight
-			_, begins = begins.ZoneBounds()
-		}
-		dates, bounds = append(dates, day.Format(time.DateOnly)), append(bounds, begins)
+		dates, bounds = append(dates, day.Format(time.DateOnly)), append(bounds, dayBegins(day, 0, zone))
 	}
 	return dates[:len(dates)-1], bounds, nil
 }
@@ -80,13 +76,18 @@ FROM (SELECT *, started_at AS at FROM episodes) r` + inPeriod + `1`
 	sqlConversions = `
 SELECT %s, name, currency, count(*), (sum(centavos) / 100)::float8
 FROM (SELECT *, created_at AS at FROM conversions) r` + inPeriod + `1, 2, 3`
-	sqlUsage = `
-SELECT %s, model, category, count(*), sum(input::float8)::bigint, sum(cached::float8)::bigint, sum(output::float8)::bigint
-FROM (SELECT u.*, coalesce(e.ad_id, '') AS ad_id
-      FROM usage u LEFT JOIN episodes e ON e.tenant_id = u.tenant_id AND e.id = u.episode_id) r` + inPeriod + `1, 2, 3`
+	sqlClosed = `SELECT ` + sqlClosedUntil + ` FROM (SELECT $1::uuid, $2::text) t (id, time_zone)`
+	sqlUsage  = `
+SELECT %s, model, category, sum(count)::bigint, sum(input)::bigint, sum(cached)::bigint, sum(output)::bigint
+FROM (SELECT tenant_id, at, agent_id, ad_id, model, category, count, input, cached, output FROM usage_days WHERE at < @closed
+      UNION ALL
+      SELECT u.tenant_id, at, u.agent_id, coalesce(e.ad_id, ''), model, category, 1, input, cached, output
+      FROM usage u LEFT JOIN episodes e ON e.tenant_id = u.tenant_id AND e.id = u.episode_id WHERE at >= @closed) r` + inPeriod + `1, 2, 3`
 
 	// The planner takes a day for as many groups as there are rows, and would sort them all.
-	sqlPlanning = `SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_sort = off; SET LOCAL work_mem = '32MB'`
+	// One snapshot keeps the days' sums from changing once their end has been read.
+	sqlPlanning = `SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_sort = off; SET LOCAL work_mem = '32MB'`
 )
 
 // Report adds up a tenant's figures, at its present prices.
@@ -110,6 +111,11 @@ func (s *Store) Report(ctx context.Context, tenant tenants.Tenant, query Query) 
 		if _, err := tx.Exec(ctx, sqlPlanning); err != nil {
 			return err
 		}
+		var closed time.Time
+		if err := tx.QueryRow(ctx, sqlClosed, tenant.ID, tenant.TimeZone).Scan(&closed); err != nil {
+			return err
+		}
+		t.args["closed"] = closed
 		return cmp.Or(t.addEpisodes(ctx, tx), t.addConversions(ctx, tx), t.addUsage(ctx, tx, prices), t.name(ctx, tx))
 	})
 	if err != nil {

@@ -45,20 +45,24 @@ type Spend struct {
 
 const sqlMonth = `
 SELECT t.id, p.prices, coalesce(u.models, '{}'), u.categories, u.counts, u.inputs, u.cached, u.outputs
-FROM unnest($1::uuid[], $2::timestamptz[]) AS t (id, since)
+FROM unnest($1::uuid[], $2::timestamptz[], $3::text[]) AS t (id, since, time_zone)
 LEFT JOIN prices p ON p.tenant_id = t.id,
+LATERAL (SELECT ` + sqlClosedUntil + ` AS until OFFSET 0) closed,
 LATERAL (
     SELECT array_agg(model), array_agg(category), array_agg(count), array_agg(input), array_agg(cached), array_agg(output)
-    FROM (SELECT model, category, count(*), sum(input)::bigint input, sum(cached)::bigint cached, sum(output)::bigint output
-          FROM usage WHERE tenant_id = t.id AND at >= t.since GROUP BY model, category) each
+    FROM (SELECT model, category, sum(count)::bigint count, sum(input)::bigint input, sum(cached)::bigint cached, sum(output)::bigint output
+          FROM (SELECT model, category, count, input, cached, output FROM usage_days WHERE tenant_id = t.id AND at >= t.since AND at < closed.until
+                UNION ALL
+                SELECT model, category, 1, input, cached, output FROM usage WHERE tenant_id = t.id AND at >= greatest(t.since, closed.until)) month
+          GROUP BY model, category) each
 ) u (models, categories, counts, inputs, cached, outputs)`
 
 // ThisMonth gives the operator each tenant's spending since the month began in its time zone.
 func (s *Store) ThisMonth(ctx context.Context, of []tenants.Tenant) (map[id.Tenant]Spend, error) {
-	ids, since := make([]id.Tenant, len(of)), make([]time.Time, len(of))
+	ids, since, zones := make([]id.Tenant, len(of)), make([]time.Time, len(of)), make([]string, len(of))
 	for i, tenant := range of {
 		now := time.Now().In(tenant.Zone())
-		ids[i], since[i] = tenant.ID, time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, now.Location())
+		ids[i], since[i], zones[i] = tenant.ID, dayBegins(now, 1-now.Day(), now.Location()), tenant.TimeZone
 	}
 	var (
 		tenant                          id.Tenant
@@ -67,7 +71,7 @@ func (s *Store) ThisMonth(ctx context.Context, of []tenants.Tenant) (map[id.Tena
 		counts, inputs, cached, outputs []int64
 	)
 	spent := make(map[id.Tenant]Spend, len(of))
-	rows, _ := s.db.AcrossTenants().Query(ctx, sqlMonth, ids, since)
+	rows, _ := s.db.AcrossTenants().Query(ctx, sqlMonth, ids, since, zones)
 	_, err := pgx.ForEachRow(rows, []any{&tenant, db.JSON{Value: &prices}, &names, &categories, &counts, &inputs, &cached, &outputs}, func() error {
 		f := newFigures()
 		for i, model := range names {
