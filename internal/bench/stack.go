@@ -155,7 +155,8 @@ func (s *stack) launch(ctx context.Context, running *sync.WaitGroup, name, datab
 	defer log.Close()
 	cmd := exec.CommandContext(ctx, filepath.Join(s.Binaries, name))
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "PROSA_ADDR="+s.meta.addr, "PROSA_PUBLIC_URL=http://"+s.meta.addr,
-		"PROSA_SECRET_KEY="+s.SecretKey, "PROSA_OPERATOR_TOKEN="+s.operator, "PROSA_GRAPH_URL="+s.worldURL("graph"), "PROSA_EGRESS_ALLOW=127.0.0.1/32")
+		"PROSA_SECRET_KEY="+s.SecretKey, "PROSA_OPERATOR_TOKEN="+s.operator, "PROSA_GRAPH_URL="+s.worldURL("graph"), "PROSA_EGRESS_ALLOW=127.0.0.1/32",
+		"PROSA_STOP_DELAY=0s")
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
 	if err := cmd.Start(); err != nil {
