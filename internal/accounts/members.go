@@ -159,3 +159,25 @@ func (s *Store) MemberName(ctx context.Context, tenant id.Tenant, user id.User) 
 	})
 	return name, err
 }
+
+const (
+	sqlLockTeam = `SELECT id FROM users WHERE id IN (SELECT user_id FROM memberships WHERE tenant_id = $1) ORDER BY id FOR UPDATE`
+	sqlDisband  = `
+WITH gone AS (DELETE FROM users WHERE id = ANY ($1) AND ` + sqlBelongsNowhere + ` RETURNING id, email),
+     unlinked AS (DELETE FROM links WHERE kind = 'reset' AND email IN (SELECT email FROM gone))
+SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(email), '{}') FROM gone`
+)
+
+// Disband removes all of a tenant's members, and gives those who had no other place and so lost
+// their accounts. tx sees across tenants, and has locked this one.
+func Disband(ctx context.Context, tx pgx.Tx, tenant id.Tenant) (users []id.User, emails []string, err error) {
+	rows, _ := tx.Query(ctx, sqlLockTeam, tenant)
+	team, err := pgx.CollectRows(rows, pgx.RowTo[id.User])
+	if err == nil {
+		_, err = tx.Exec(ctx, `DELETE FROM memberships WHERE tenant_id = $1`, tenant)
+	}
+	if err == nil {
+		err = tx.QueryRow(ctx, sqlDisband, team).Scan(&users, &emails)
+	}
+	return users, emails, err
+}

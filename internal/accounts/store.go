@@ -42,7 +42,7 @@ DELETE FROM visits WHERE expires_at < now();
 DELETE FROM throttles WHERE until < now();
 DELETE FROM users WHERE id IN (SELECT id FROM users WHERE ` + sqlBelongsNowhere + ` FOR UPDATE SKIP LOCKED) AND ` + sqlBelongsNowhere
 
-// Forget deletes what has expired, and the users whose last tenant was erased.
+// Forget deletes what has expired, and any user who belongs nowhere.
 func (s *Store) Forget(ctx context.Context) error {
 	_, err := s.db.AcrossTenants().Exec(ctx, sqlForget)
 	return err

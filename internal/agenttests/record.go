@@ -78,6 +78,9 @@ func (s *Service) record(ctx context.Context, tenantID id.Tenant, in Recording, 
 		if err != nil {
 			return test, err
 		}
+		if trace.Expired { // as have all before it
+			break
+		}
 		turn := propose(read(messages, before, taken[i]), trace)
 		if _, problem := turn.problem(); problem != "" { // the customer has deleted what it answered
 			continue
@@ -90,7 +93,7 @@ func (s *Service) record(ctx context.Context, tenantID id.Tenant, in Recording, 
 	if room < 0 && len(test.Turns) == 0 {
 		return test, fault.Conflict("the last turn's tool results are larger than a test can be (%d KiB)", maxSpecBytes>>10)
 	} else if len(test.Turns) == 0 {
-		return test, fault.Conflict("no agent has finished a turn here, so there is nothing to test")
+		return test, fault.Conflict("no agent has finished a turn here, or its trace has expired, so there is nothing to test")
 	}
 	tenant, err := s.Simulator.Tenants.Get(ctx, tenantID)
 	if err != nil {

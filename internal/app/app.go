@@ -32,6 +32,7 @@ import (
 	"github.com/prosahq/prosa/internal/outreach"
 	"github.com/prosahq/prosa/internal/packs"
 	"github.com/prosahq/prosa/internal/pages"
+	"github.com/prosahq/prosa/internal/privacy"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/restore"
@@ -82,6 +83,7 @@ type App struct {
 	webSearch *websearch.Service
 	images    *images.Service
 	pages     *pages.Store
+	privacy   *privacy.Service
 }
 
 // Open connects to the database and migrates it.
@@ -128,6 +130,7 @@ func open(ctx context.Context, config Config, backup restore.Backup) (*App, erro
 	a.webhooks, a.live = webhooks.NewStore(database, box, guard), live.NewHub(database)
 	a.inbox = inbox.NewStore(database, inserter, webhooks.PublishChange, live.PublishChange)
 	a.media, a.inbox.MediaChanged = media.NewStore(database, bucket, config.PublicURL), media.Track
+	a.privacy = privacy.NewService(database, a.inbox, a.media)
 	a.outreach = &outreach.Service{DB: database, Inbox: a.inbox, Tenants: a.tenants, Channels: a.channels, Templates: a.templates}
 	loader := &agents.Loader{Agents: a.agents, Providers: a.providers, Servers: a.servers}
 	a.runner = &turns.Runner{DB: database, Inbox: a.inbox, Graph: a.graph, Setups: turns.NewSetups(database, a.tenants, a.channels, loader)}

@@ -19,6 +19,7 @@ import (
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/outbox"
+	"github.com/prosahq/prosa/internal/privacy"
 	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/search"
 	"github.com/prosahq/prosa/internal/webhooks"
@@ -44,9 +45,9 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Handle(work, conversions.NewStore(a.db, a.channels, a.graph).Announce)
 	jobs.Every[followups.Job](work, followups.Interval, (&followups.Sweeper{DB: a.db, Inbox: a.inbox}).Sweep)
 	jobs.Handle(work, a.copilot.Work)
-	jobs.Handle(work, func(ctx context.Context, job *river.Job[inbox.ErasedJob]) error {
-		return errors.Join(a.webhooks.Erase(ctx, job.Args), a.live.Erase(ctx, job.Args))
-	})
+	jobs.Handle(work, a.privacy.EraseLogs)
+	jobs.Every[privacy.PurgeJob](work, privacy.Interval, a.privacy.Purge)
+	jobs.Every[privacy.ExpireJob](work, privacy.Interval, a.privacy.Expire)
 	consents := a.assistants()
 	jobs.Every[jobs.ExpireApprovals](work, 5*time.Second, func(ctx context.Context) error {
 		return errors.Join(a.approvals.Expire(ctx), consents.Tend(ctx))

@@ -18,6 +18,7 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/outreach"
+	"github.com/prosahq/prosa/internal/privacy"
 	"github.com/prosahq/prosa/internal/reports"
 	"github.com/prosahq/prosa/internal/search"
 	"github.com/prosahq/prosa/internal/templates"
@@ -35,6 +36,7 @@ type Service struct {
 	Templates *templates.Store
 	Inbox     *inbox.Store
 	Contacts  *contacts.Store
+	Privacy   *privacy.Service
 	Search    *search.Store
 	Traces    *turns.Traces
 	Reports   *reports.Store

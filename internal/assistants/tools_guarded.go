@@ -171,7 +171,7 @@ func (e conversationErasure) plan(ctx context.Context, c call) (plan, error) {
 }
 
 func (e conversationErasure) run(ctx context.Context, c call, _ Consent) ([]id.Message, error) {
-	return nil, c.Inbox.Erase(ctx, c.ref(e.ConversationID))
+	return nil, c.Privacy.EraseConversation(ctx, c.Tenant, e.ConversationID)
 }
 
 type contactErasure struct {
@@ -185,5 +185,5 @@ func (e contactErasure) plan(ctx context.Context, c call) (plan, error) {
 }
 
 func (e contactErasure) run(ctx context.Context, c call, _ Consent) ([]id.Message, error) {
-	return nil, c.Contacts.Delete(ctx, c.Tenant, e.ContactID)
+	return nil, c.Privacy.EraseContact(ctx, c.Tenant, e.ContactID)
 }

@@ -1,4 +1,4 @@
-// Package contacts lets the staff find, describe and erase a tenant's customers.
+// Package contacts lets the staff find and describe a tenant's customers.
 package contacts
 
 import (
@@ -45,10 +45,7 @@ type Patch struct {
 }
 
 // Store reads and changes contacts.
-type Store struct {
-	DB    *db.DB
-	Inbox *inbox.Store
-}
+type Store struct{ DB *db.DB }
 
 const columns = ` id, name, name_pinned, phone, fields, opted_out, created_at`
 
@@ -114,29 +111,6 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, contact id.Contact
 		live.Publish(q, tenant, EventUpdated, map[string]id.Contact{"contact_id": contact})
 		return nil
 	}})
-}
-
-// Delete erases a contact and their conversations.
-func (s *Store) Delete(ctx context.Context, tenant id.Tenant, contact id.Contact) error {
-	var conversations []inbox.Ref
-	err := s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, `SELECT tenant_id, id FROM conversations WHERE tenant_id = $1 AND contact_id = $2`, tenant, contact)
-		conversations, err = pgx.CollectRows(rows, pgx.RowToStructByPos[inbox.Ref])
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	// The cascade would erase them too, but not under their locks and without a word to the panel.
-	for _, ref := range conversations {
-		if err := s.Inbox.Erase(ctx, ref); err != nil && !fault.Is(err, fault.KindNotFound) {
-			return err
-		}
-	}
-	return s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		_, err := one(ctx, tx, `DELETE FROM contacts WHERE tenant_id = $1 AND id = $2 RETURNING`+columns, tenant, contact)
-		return err
-	})
 }
 
 func one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Contact, error) {

@@ -41,6 +41,7 @@ var (
 	forAdmins    = access{least: accounts.Admin, scopes: []accounts.Scope{accounts.ScopeSetup}}
 	// forFullAdmins guards the team, the keys and erasure: of keys, it admits only full ones.
 	forFullAdmins = access{least: accounts.Admin}
+	forOwners     = access{least: accounts.Owner}
 	forOperators  = access{least: anOperator}
 )
 

@@ -32,7 +32,7 @@ func (a *api) registerAudit() {
 
 // audited reports whether a route's successes go in the audit log. Sends are too many, and name their sender already.
 func (r resource) audited(call route) bool {
-	return call.method != http.MethodGet && !call.unaudited && !slices.Contains(r.access.scopes, accounts.ScopeSend)
+	return call.discloses || call.method != http.MethodGet && !call.unaudited && !slices.Contains(r.access.scopes, accounts.ScopeSend)
 }
 
 // record logs a call that has succeeded. The change is committed by then, so a

@@ -43,9 +43,7 @@ func (a *api) registerConversations() {
 	update(r, a.updateConversation,
 		"Any status but `bot` takes the conversation from the agent: its unsent messages are cancelled, and none starts afterwards.",
 		"`bot` hands it back, and the agent answers what the customer wrote since the last message that went out.")
-	remove(r.with(forFullAdmins), func(ctx context.Context, tenant id.Tenant, conversation id.Conversation) error {
-		return a.Inbox.Erase(ctx, inbox.Ref{Tenant: tenant, ID: conversation})
-	}, "Erases its messages and traces for good. Its contact and conversions stay.")
+	remove(r.with(forFullAdmins), a.Privacy.EraseConversation, "Erases its messages and traces for good. Its contact stays, and its visits and conversions as anonymous figures.")
 	handle(r, r.standard(http.MethodGet, "/{id}/messages", "List", "messages", []string{"The newest comes first."}),
 		func(ctx context.Context, tenant id.Tenant, in *threadQuery) (inbox.Thread, error) {
 			return a.Inbox.Messages(ctx, inbox.Ref{Tenant: tenant, ID: in.ID}, in.Stretch)

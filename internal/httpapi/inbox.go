@@ -45,7 +45,7 @@ func (a *api) registerInbox() {
 		})
 	read(r, a.Contacts.Get)
 	update(r, a.Contacts.Update)
-	remove(r.with(forFullAdmins), a.Contacts.Delete, "Erases their conversations too, for good.")
+	remove(r.with(forFullAdmins), a.Privacy.EraseContact, "Erases all that is held about them, for good. Their visits and conversions stay as anonymous figures.")
 	handle(r, r.standard(http.MethodGet, "/{id}/conversations", "List", "contact conversations", nil),
 		func(ctx context.Context, tenant id.Tenant, in *withIDAndPage[id.Contact]) (db.List[inbox.Summary], error) {
 			if _, err := a.Contacts.Get(ctx, tenant, in.ID); err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/httpapi"
 	"github.com/prosahq/prosa/internal/mcpservers"
+	"github.com/prosahq/prosa/internal/privacy"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/secrets"
 	"github.com/prosahq/prosa/internal/tenants"
@@ -53,6 +54,7 @@ func install(t *testing.T) installation {
 		MCPServers: servers, Agents: agents.NewStore(database, servers),
 		Channels: channels.NewStore(database, box, whatsapp.NewClient(graph.Client(), graph.URL), "https://prosa.example/"),
 		Accounts: accounts.NewStore(database, box, "https://prosa.example", nil), Audit: audit.NewLog(database),
+		Privacy:       privacy.NewService(database, nil, nil),
 		OperatorToken: "secret-operator", PublicURL: "https://prosa.example/",
 		Ready: func(context.Context) error { return nil }, Webhook: http.NotFoundHandler(),
 	}

@@ -45,6 +45,8 @@ type route struct {
 	status int
 	// unaudited keeps out of the audit log a call that changes nothing, or is made all the time.
 	unaudited bool
+	// discloses puts in the audit log a GET that hands over personal data in bulk.
+	discloses bool
 	// maxBody defaults to maxBodyBytes.
 	maxBody int64
 }

@@ -29,6 +29,7 @@ import (
 	"github.com/prosahq/prosa/internal/overview"
 	"github.com/prosahq/prosa/internal/packs"
 	"github.com/prosahq/prosa/internal/pages"
+	"github.com/prosahq/prosa/internal/privacy"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/quickreplies"
 	"github.com/prosahq/prosa/internal/reports"
@@ -80,6 +81,7 @@ type Services struct {
 	WebSearch    *websearch.Service
 	Images       *images.Service
 	Pages        *pages.Store
+	Privacy      *privacy.Service
 
 	// OperatorToken admits whoever runs the installation. Empty admits nobody.
 	OperatorToken string
@@ -101,6 +103,7 @@ func (a *api) register() {
 	a.registerAuth()
 	a.registerTeam()
 	a.registerAudit()
+	a.registerPrivacy()
 	a.registerProviders()
 	a.registerMCPServers()
 	a.registerAgents()

@@ -44,8 +44,8 @@ func (a *api) registerOperator() {
 		return a.Tenants.Update(ctx, tenant, patch)
 	})
 	remove(r, func(ctx context.Context, _, tenant id.Tenant) error {
-		return a.Tenants.Delete(ctx, tenant)
-	}, "Erases the tenant and all that it has, conversations included. This cannot be undone.")
+		return a.Privacy.EraseTenant(ctx, tenant)
+	}, "Erases the tenant and all that it has, conversations included, and its users who have no other. A large one is closed at once and erased in the background. This cannot be undone.")
 	handle(r, route{
 		method: http.MethodPost, path: "/{id}/api-keys", status: http.StatusCreated,
 		name: "create-tenant-api-key", summary: "Give a tenant a key", about: "For a tenant that has lost or revoked all of its keys.",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/fnv"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -56,22 +57,25 @@ func identities(customer whatsapp.Customer) []string {
 	return keys
 }
 
-// WithCustomer shares a change to a customer's conversation on the route's channel.
-func (s *Store) WithCustomer(ctx context.Context, route Route, customer whatsapp.Customer, fn func(*Change) error, needs ...Need) error {
-	err := s.withCustomer(ctx, route, customer, fn, needs)
+// WithCustomer shares a change to a customer's conversation on the route's channel. If it is for
+// messages that were all stored before, and that conversation has been erased, it does nothing.
+func (s *Store) WithCustomer(ctx context.Context, route Route, customer whatsapp.Customer, messages []whatsapp.Message, fn func(*Change) error, needs ...Need) error {
+	err := s.withCustomer(ctx, route, customer, messages, fn, needs)
 	if fault.Is(err, fault.KindNotFound) { // the conversation that we remembered was erased
 		s.known.Remove(sender{route.Channel, customer})
-		err = s.withCustomer(ctx, route, customer, fn, needs)
+		err = s.withCustomer(ctx, route, customer, messages, fn, needs)
 	}
 	return err
 }
 
-func (s *Store) withCustomer(ctx context.Context, route Route, customer whatsapp.Customer, fn func(*Change) error, needs []Need) error {
+func (s *Store) withCustomer(ctx context.Context, route Route, customer whatsapp.Customer, messages []whatsapp.Message, fn func(*Change) error, needs []Need) error {
 	conversation, remembered := s.known.Get(sender{route.Channel, customer})
 	ref := Ref{route.Tenant, conversation}
 	if !remembered {
 		var err error
-		if ref, err = s.Identify(ctx, route, customer); err != nil {
+		if ref, err = s.Identify(ctx, route, customer, messages...); errors.Is(err, errRedelivered) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		s.known.Add(sender{route.Channel, customer}, ref.ID)
@@ -86,19 +90,23 @@ func (s *Store) withCustomer(ctx context.Context, route Route, customer whatsapp
 
 // Identify gives a customer's conversation on a channel. It creates the contact and
 // the conversation if need be, and fills in what is newly known of the contact.
-func (s *Store) Identify(ctx context.Context, route Route, customer whatsapp.Customer) (Ref, error) {
-	ref, err := s.identify(ctx, route, customer)
+// For messages that were all stored before, it creates neither.
+func (s *Store) Identify(ctx context.Context, route Route, customer whatsapp.Customer, messages ...whatsapp.Message) (Ref, error) {
+	ref, err := s.identify(ctx, route, customer, messages)
 	if errors.Is(err, errRecycled) {
 		if err = s.releasePhone(ctx, ref, customer); err == nil {
-			ref, err = s.identify(ctx, route, customer)
+			ref, err = s.identify(ctx, route, customer, messages)
 		}
 	}
 	// One customer, known by different identities, may have taken two locks.
 	if db.Violates(err, "one_contact_per_identity") || db.Violates(err, "one_conversation_per_channel") {
-		ref, err = s.identify(ctx, route, customer)
+		ref, err = s.identify(ctx, route, customer, messages)
 	}
 	return ref, err
 }
+
+// errRedelivered keeps an old webhook from bringing back someone who was erased.
+var errRedelivered = errors.New("the messages were stored before")
 
 // errRecycled comes with the conversation of someone else who had the customer's phone.
 var errRecycled = errors.New("the phone has a new holder")
@@ -123,7 +131,7 @@ const sqlInsertConversation db.Bulk = `
 INSERT INTO conversations (tenant_id, id, channel_id, contact_id, phone, user_id)
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::text[], $6::text[])`
 
-func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Customer) (Ref, error) {
+func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Customer, messages []whatsapp.Message) (Ref, error) {
 	tenant, channel := route.Tenant, route.Channel
 	type match struct {
 		contact      id.Contact
@@ -137,10 +145,15 @@ func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Cus
 	lock.Write([]byte(keys[len(keys)-1]))
 
 	var best match
+	seen := receipts{}
 	err := s.Under(ctx, route, db.Step{
 		Lock: int64(lock.Sum64() | 1), //nolint:gosec // any 64 bits will do
 		Read: func(q *db.Queue) {
 			clear(matches)
+			clear(seen)
+			for _, m := range messages {
+				seen.read(q, channel, m.ID)
+			}
 			for i, key := range keys {
 				q.Ask(sqlFindIdentity, func(row pgx.Rows) error {
 					return row.Scan(nil, &matches[i].contact, &matches[i].conversation, &matches[i].userID)
@@ -148,6 +161,10 @@ func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Cus
 			}
 		},
 		Write: func(q *db.Queue) error {
+			known := !matches[0].conversation.IsZero() || !matches[len(matches)-1].conversation.IsZero()
+			if !known && len(messages) > 0 && !slices.ContainsFunc(messages, seen.fresh) {
+				return errRedelivered
+			}
 			if best = matches[0]; best.contact.IsZero() {
 				best = matches[len(matches)-1]
 				// Only this channel's id can tell: another business portfolio has another for the same person.

@@ -32,7 +32,7 @@ func (c *Change) OptOut(stopped bool, at time.Time) {
 
 // Prefer applies a marketing preference that a customer set in WhatsApp.
 func (s *Store) Prefer(ctx context.Context, route Route, preference whatsapp.Preference) error {
-	return s.WithCustomer(ctx, route, preference.Customer, func(c *Change) error {
+	return s.WithCustomer(ctx, route, preference.Customer, nil, func(c *Change) error {
 		c.OptOut(preference.Stopped, preference.At)
 		return nil
 	})

@@ -22,10 +22,10 @@ type receipts map[string]receipt
 const sqlFindReceipt db.Bulk = `
 SELECT s.n, r.placeholder, r.early
 FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS s (channel_id, wamid, n)
-JOIN receipts r ON r.channel_id = s.channel_id AND r.wamid = s.wamid`
+JOIN receipts r ON r.channel_id = s.channel_id AND r.digest = md5(s.wamid)::uuid`
 
-func (r receipts) read(c *Change, channel id.Channel, wamid string) {
-	c.Ask(sqlFindReceipt, func(row pgx.Rows) error {
+func (r receipts) read(q *db.Queue, channel id.Channel, wamid string) {
+	q.Ask(sqlFindReceipt, func(row pgx.Rows) error {
 		var found receipt
 		err := row.Scan(nil, &found.placeholder, db.JSON{Value: &found.early})
 		r[wamid] = found
@@ -34,21 +34,28 @@ func (r receipts) read(c *Change, channel id.Channel, wamid string) {
 }
 
 const sqlInsertReceipt db.Bulk = `
-INSERT INTO receipts (channel_id, wamid, tenant_id, placeholder) SELECT * FROM unnest($1::uuid[], $2::text[], $3::uuid[], $4::bool[])`
+INSERT INTO receipts (channel_id, digest, tenant_id, placeholder)
+SELECT channel_id, md5(wamid)::uuid, tenant_id, placeholder FROM unnest($1::uuid[], $2::text[], $3::uuid[], $4::bool[]) AS s (channel_id, wamid, tenant_id, placeholder)`
 
-const sqlFillReceipt = `UPDATE receipts SET placeholder = $3, early = NULL WHERE channel_id = $1 AND wamid = $2`
+const sqlFillReceipt = `UPDATE receipts SET placeholder = $3, early = NULL, conversation_id = NULL WHERE channel_id = $1 AND digest = md5($2::text)::uuid`
+
+// fresh reports whether m is still to be stored.
+func (r receipts) fresh(m whatsapp.Message) bool {
+	was, heardOf := r[m.ID]
+	return !heardOf || was.early != nil || was.placeholder && m.Content.Kind != whatsapp.KindUnsupported
+}
 
 // take reports whether m is still to be stored, and if so records that it is.
 func (r receipts) take(c *Change, channel id.Channel, m whatsapp.Message) (fresh bool, early *whatsapp.Content) {
+	if !r.fresh(m) {
+		return false, nil
+	}
 	placeholder := m.Content.Kind == whatsapp.KindUnsupported
 	was, heardOf := r[m.ID]
-	switch {
-	case !heardOf:
-		c.Add(sqlInsertReceipt, channel, m.ID, c.Tenant, placeholder)
-	case was.early != nil, was.placeholder && !placeholder:
+	if heardOf {
 		c.Exec(sqlFillReceipt, channel, m.ID, placeholder)
-	default:
-		return false, nil
+	} else {
+		c.Add(sqlInsertReceipt, channel, m.ID, c.Tenant, placeholder)
 	}
 	r[m.ID] = receipt{placeholder: placeholder}
 	return true, was.early
@@ -56,12 +63,12 @@ func (r receipts) take(c *Change, channel id.Channel, m whatsapp.Message) (fresh
 
 // Nothing replaces a deletion, or the receipt of a message that has come.
 const sqlKeepForLater = `
-INSERT INTO receipts AS r (channel_id, wamid, tenant_id, placeholder, early) VALUES ($1, $2, $3, true, $4::text::json)
-ON CONFLICT (channel_id, wamid) DO UPDATE SET early = excluded.early WHERE r.early->>'kind' = $5`
+INSERT INTO receipts AS r (channel_id, digest, tenant_id, placeholder, early, conversation_id) VALUES ($1, md5($2::text)::uuid, $3, true, $4::text::json, $6)
+ON CONFLICT (channel_id, digest) DO UPDATE SET early = excluded.early WHERE r.early->>'kind' = $5`
 
 // keepForLater holds an edit or a deletion until its message comes. Meta delivers in any order.
 func (c *Change) keepForLater(amendment whatsapp.Content) {
 	if amendment.Kind != whatsapp.KindReaction {
-		c.Exec(sqlKeepForLater, c.Channel, amendment.TargetID, c.Tenant, db.JSON{Value: amendment}, string(whatsapp.KindEdit))
+		c.Exec(sqlKeepForLater, c.Channel, amendment.TargetID, c.Tenant, db.JSON{Value: amendment}, string(whatsapp.KindEdit), c.ID)
 	}
 }

@@ -43,7 +43,7 @@ func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Me
 	read := func(c *Change) {
 		clear(seen)
 		for _, m := range messages {
-			seen.read(c, route.Channel, m.ID)
+			seen.read(c.Queue, route.Channel, m.ID)
 			if m.Echo {
 				Outbox(c)
 			}
@@ -52,7 +52,7 @@ func (s *Store) receive(ctx context.Context, route Route, messages []whatsapp.Me
 			}
 		}
 	}
-	return s.WithCustomer(ctx, route, messages[0].Customer, func(c *Change) error {
+	return s.WithCustomer(ctx, route, messages[0].Customer, messages, func(c *Change) error {
 		asked := c.AskedSeq
 		var amendments []whatsapp.Message // go last, since they may share their second with their message
 		for _, m := range messages {

@@ -15,9 +15,6 @@ import (
 	"github.com/prosahq/prosa/internal/plain"
 )
 
-// EventConversationDeleted reports an erasure. Only the live stream has it.
-const EventConversationDeleted = "conversation.deleted"
-
 const maxPreview = 160
 
 // Summary is a conversation as a list shows it.
@@ -135,25 +132,3 @@ func (s *Store) Get(ctx context.Context, ref Ref) (summary Summary, err error) {
 	})
 	return summary, err
 }
-
-// Erase deletes a conversation with its messages and traces. Its conversions stay.
-func (s *Store) Erase(ctx context.Context, ref Ref) error {
-	return s.Apply(ctx, ref, func(c *Change) error {
-		c.Exec(`DELETE FROM conversations WHERE id = $1 AND tenant_id = $2`, c.ID, c.Tenant)
-		c.Job(ErasedJob{c.Tenant, c.ID})
-		c.Emit(EventConversationDeleted, About{ConversationID: c.ID, ChannelID: c.Channel, ContactID: c.Contact})
-		return nil
-	})
-}
-
-// ErasedJob asks for an erased conversation's events to be removed from the logs, which may be long.
-type ErasedJob struct {
-	Tenant       id.Tenant       `json:"tenant"`
-	Conversation id.Conversation `json:"conversation"`
-}
-
-// Kind implements [river.JobArgs].
-func (ErasedJob) Kind() string { return "erase_events" }
-
-// Mark is what the JSON of each of its events contains.
-func (j ErasedJob) Mark() string { return `"conversation_id":"` + j.Conversation.String() + `"` }

@@ -5,10 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/id"
-	"github.com/prosahq/prosa/internal/inbox"
 )
 
 const (
@@ -91,13 +89,4 @@ func (PruneJob) Kind() string { return "prune_live_events" }
 func (h *Hub) Prune(ctx context.Context) error {
 	_, err := h.db.AcrossTenants().Exec(ctx, `DELETE FROM live_events WHERE created_at < now() - $1::interval`, keepFor)
 	return err
-}
-
-// Erase removes an erased conversation's events, but for the news of that. A watcher that had yet to read one starts afresh.
-func (h *Hub) Erase(ctx context.Context, erased inbox.ErasedJob) error {
-	return h.db.InTenant(ctx, erased.Tenant, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `DELETE FROM live_events WHERE tenant_id = $1 AND type <> $2 AND strpos(data, $3) > 0`,
-			erased.Tenant, inbox.EventConversationDeleted, erased.Mark())
-		return err
-	})
 }

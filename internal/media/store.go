@@ -76,6 +76,11 @@ func (s *Store) find(ctx context.Context, tenant id.Tenant, condition string, ar
 	return f, err
 }
 
+// Get gives any of a tenant's files.
+func (s *Store) Get(ctx context.Context, tenant id.Tenant, file id.File) (File, error) {
+	return s.find(ctx, tenant, `id = $2`, file)
+}
+
 // Received gives the file that came with a message.
 func (s *Store) Received(ctx context.Context, tenant id.Tenant, message id.Message) (File, error) {
 	return s.find(ctx, tenant, `message_id = $2`, message)

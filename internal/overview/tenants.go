@@ -68,7 +68,7 @@ SELECT t.id, t.name, t.time_zone, (ARRAY['number_paused', 'failing_server', 'una
 FROM tenants t LEFT JOIN owed ON owed.tenant_id = t.id LEFT JOIN alerted ON alerted.tenant_id = t.id LEFT JOIN failing ON failing.tenant_id = t.id,
 LATERAL (SELECT CASE WHEN paused THEN 1 WHEN servers IS NOT NULL THEN 2 WHEN oldest < now() - interval '5 minutes' THEN 3
                      WHEN alerts IS NOT NULL THEN 4 ELSE 5 END) AS worst (rank)
-WHERE strpos(lower(t.name), lower($1)) > 0 OR t.id::text = $1
+WHERE t.closed_at IS NULL AND (strpos(lower(t.name), lower($1)) > 0 OR t.id::text = $1)
 ORDER BY rank, oldest, waiting DESC NULLS LAST, t.name, t.id LIMIT $2 OFFSET $3`
 
 // Tenants lists every tenant: the worst trouble first, and then the longest wait.

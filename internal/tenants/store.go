@@ -46,7 +46,7 @@ func (s *Store) Create(ctx context.Context, in Input) (created Created, err erro
 	return created, err
 }
 
-const sqlGet = `SELECT ` + columns + ` FROM tenants WHERE id = $1`
+const sqlGet = `SELECT ` + columns + ` FROM tenants WHERE id = $1 AND closed_at IS NULL`
 
 // Get reads a tenant.
 func (s *Store) Get(ctx context.Context, tenant id.Tenant) (found Tenant, err error) {
@@ -57,7 +57,7 @@ func (s *Store) Get(ctx context.Context, tenant id.Tenant) (found Tenant, err er
 	return found, err
 }
 
-const sqlList = `SELECT ` + columns + ` FROM tenants WHERE $1::uuid IS NULL OR id > $1 ORDER BY id LIMIT $2`
+const sqlList = `SELECT ` + columns + ` FROM tenants WHERE closed_at IS NULL AND ($1::uuid IS NULL OR id > $1) ORDER BY id LIMIT $2`
 
 // List gives the operator all tenants, oldest first.
 func (s *Store) List(ctx context.Context, page db.Page) (db.List[Tenant], error) {
@@ -92,16 +92,6 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, patch Patch) (upda
 		return err
 	})
 	return updated, err
-}
-
-const sqlDelete = `DELETE FROM tenants WHERE id = $1 RETURNING ` + columns
-
-// Delete erases a tenant and everything that it has.
-func (s *Store) Delete(ctx context.Context, tenant id.Tenant) error {
-	return s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		_, err := one(ctx, tx, sqlDelete, tenant)
-		return err
-	})
 }
 
 func one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Tenant, error) {

@@ -38,6 +38,7 @@ type Turn struct {
 // Trace explains a turn.
 type Trace struct {
 	Turn
+	Expired  bool             `json:"expired,omitzero" doc:"It is older than the tenant keeps traces, and has no steps, prompt or cost."`
 	Cost     *reports.Amounts `json:"cost" nullable:"true" doc:"Of all its steps, by currency. Null if a price is missing."`
 	Prompt   *Prompt          `json:"prompt,omitzero" doc:"The turn's last request to the model. Each earlier one was a part of it."`
 	Steps    []Step           `json:"steps" nullable:"false"`
@@ -86,6 +87,10 @@ func (t *Traces) List(ctx context.Context, ref inbox.Ref, page db.Page) (list db
 	return list, err
 }
 
+const sqlSpan = `
+SELECT t.first_seq, coalesce(t.last_seq, t.first_seq + $2), (t.started_at <= c.expired_until) IS TRUE
+FROM turns t JOIN conversations c ON c.id = t.conversation_id AND c.tenant_id = t.tenant_id WHERE t.id = $1`
+
 // Get gives a turn's trace.
 func (t *Traces) Get(ctx context.Context, tenant id.Tenant, turn id.Turn) (Trace, error) {
 	trace := Trace{Messages: []*inbox.Message{}}
@@ -98,7 +103,7 @@ func (t *Traces) Get(ctx context.Context, tenant id.Tenant, turn id.Turn) (Trace
 		if trace.Turn, err = pgx.CollectExactlyOneRow(rows, scanTurn); err != nil {
 			return err
 		}
-		if err := tx.QueryRow(ctx, `SELECT first_seq, coalesce(last_seq, first_seq + $2) FROM turns WHERE id = $1`, turn, maxMessages).Scan(&began, &end); err != nil {
+		if err := tx.QueryRow(ctx, sqlSpan, turn, maxMessages).Scan(&began, &end, &trace.Expired); err != nil {
 			return err
 		}
 		rows, _ = tx.Query(ctx, `
@@ -119,8 +124,9 @@ SELECT n, seen_seq, entry, detail FROM journal WHERE conversation_id = $1 AND se
 	if err != nil {
 		return trace, err
 	}
-	trace.Steps = Steps(entries)
-	trace.Price(prices)
+	if trace.Steps = Steps(entries); !trace.Expired {
+		trace.Price(prices)
+	}
 	return trace, t.readContext(ctx, inbox.Ref{Tenant: tenant, ID: trace.ConversationID}, &trace, entries, began, end)
 }
 

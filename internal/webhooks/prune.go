@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/id"
-	"github.com/prosahq/prosa/internal/inbox"
 )
 
 // PruneInterval is how often [Store.Prune] should run.
@@ -52,16 +51,4 @@ func (s *Store) Prune(ctx context.Context) error {
 		err = errors.Join(err, s.switchOff(ctx, endpoint.Tenant, endpoint.ID, "every attempt failed for 5 days"))
 	}
 	return err
-}
-
-const sqlErase = `
-DELETE FROM webhook_deliveries
-WHERE endpoint_id IN (SELECT id FROM webhook_endpoints WHERE tenant_id = $1) AND type <> $2 AND strpos(payload, $3) > 0`
-
-// Erase removes an erased conversation's events, delivered or not. Those of its conversions stay, as they do.
-func (s *Store) Erase(ctx context.Context, erased inbox.ErasedJob) error {
-	return s.db.InTenant(ctx, erased.Tenant, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, sqlErase, erased.Tenant, EventConversionCreated, erased.Mark())
-		return err
-	})
 }

@@ -1175,7 +1175,7 @@ export interface paths {
         post?: never;
         /**
          * Delete contact
-         * @description Erases their conversations too, for good.
+         * @description Erases all that is held about them, for good. Their visits and conversions stay as anonymous figures.
          *
          *     Least role: admin. A key needs one of the scopes `[full]`.
          */
@@ -1201,6 +1201,28 @@ export interface paths {
          * @description Least role: attendant. A key needs one of the scopes `[inbox read full]`.
          */
         get: operations["list-contact-conversations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/contacts/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export contact
+         * @description A zip with a JSON array for each table, and the files. It has no secret. If it fails half-way, the connection is dropped.
+         *
+         *     Least role: admin. A key needs one of the scopes `[full]`.
+         */
+        get: operations["export-contact"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1277,7 +1299,7 @@ export interface paths {
         post?: never;
         /**
          * Delete conversation
-         * @description Erases its messages and traces for good. Its contact and conversions stay.
+         * @description Erases its messages and traces for good. Its contact stays, and its visits and conversions as anonymous figures.
          *
          *     Least role: admin. A key needs one of the scopes `[full]`.
          */
@@ -3006,6 +3028,32 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get retention periods
+         * @description Least role: admin. A key needs one of the scopes `[full]`.
+         */
+        get: operations["get-retention"];
+        /**
+         * Set retention periods
+         * @description What is already older than a period begins to go within a minute, for good.
+         *
+         *     Least role: admin. A key needs one of the scopes `[full]`.
+         */
+        put: operations["set-retention"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/simulations": {
         parameters: {
             query?: never;
@@ -3276,6 +3324,50 @@ export interface paths {
         patch: operations["update-own-tenant"];
         trace?: never;
     };
+    "/tenant/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close the account
+         * @description Erases the tenant and all that it has, and its users who have no other. This cannot be undone.
+         *
+         *     Least role: owner. No key can make this call.
+         */
+        post: operations["close-own-tenant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tenant/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export everything
+         * @description A zip with a JSON array for each table, and the files. It has no secret. If it fails half-way, the connection is dropped.
+         *
+         *     Least role: owner. A key needs one of the scopes `[full]`.
+         */
+        get: operations["export-own-tenant"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tenants": {
         parameters: {
             query?: never;
@@ -3310,7 +3402,7 @@ export interface paths {
         post?: never;
         /**
          * Delete tenant
-         * @description Erases the tenant and all that it has, conversations included. This cannot be undone.
+         * @description Erases the tenant and all that it has, conversations included, and its users who have no other. A large one is closed at once and erased in the background. This cannot be undone.
          */
         delete: operations["delete-tenant"];
         options?: never;
@@ -3353,6 +3445,26 @@ export interface paths {
          * @description Lets an operator who is signed in act there as an owner for 8 hours. The tenant's audit log shows it.
          */
         post: operations["enter-tenant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tenants/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export a tenant
+         * @description A zip with a JSON array for each table, and the files. It has no secret. If it fails half-way, the connection is dropped.
+         */
+        get: operations["export-tenant"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -4702,6 +4814,10 @@ export interface components {
             pix?: components["schemas"]["ElementPixSettings"];
             verify_token?: string;
             waba_id?: string;
+        };
+        Closing: {
+            /** @description The tenant's name, to confirm. */
+            name: string;
         };
         Contact: {
             /** Format: date-time */
@@ -6238,6 +6354,18 @@ export interface components {
             /** @description Null on the last page. */
             next_cursor: string | null;
         };
+        PrivacyRetention: {
+            /**
+             * Format: int64
+             * @description How long messages and notes are kept, with their files and traces: 7 or more, or 0 for ever, which is the default.
+             */
+            message_days: number;
+            /**
+             * Format: int64
+             * @description How long traces are kept, or 0 for as long as messages. The default is 90.
+             */
+            trace_days: number;
+        };
         Problem: {
             /** @description What went wrong, for a person to read. */
             detail?: string;
@@ -7228,6 +7356,8 @@ export interface components {
             draft?: boolean;
             /** Format: date-time */
             ended_at?: string;
+            /** @description It is older than the tenant keeps traces, and has no steps, prompt or cost. */
+            expired?: boolean;
             id: string;
             /** Format: int64 */
             input_tokens: number;
@@ -10035,6 +10165,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InboxSummaryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-contact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
                 };
             };
             /** @description Error */
@@ -13671,6 +13832,68 @@ export interface operations {
             };
         };
     };
+    "get-retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrivacyRetention"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "set-retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PrivacyRetention"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrivacyRetention"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "create-simulation": {
         parameters: {
             query?: never;
@@ -14164,6 +14387,66 @@ export interface operations {
             };
         };
     };
+    "close-own-tenant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Closing"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-own-tenant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-tenants": {
         parameters: {
             query?: {
@@ -14378,6 +14661,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Tenant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-tenant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
                 };
             };
             /** @description Error */

@@ -14,7 +14,7 @@ export function AuditTable({ query }: Pick<ComponentProps<typeof PagedTable<Entr
   const format = useFormat()
   const actor = ({ actor_kind, actor_name: name }: Entry) =>
     ({
-      user: name,
+      user: name || t('byErased'),
       operator: t('byOperator', { name }),
       key: t('byKey', { name }),
       operator_token: t('byToken'),

@@ -18,6 +18,7 @@ export const useText = defineText({
   byKey: ['Chave “{{name}}”', 'Key “{{name}}”'],
   byOperator: ['{{name}} (operador)', '{{name}} (operator)'],
   byToken: ['Token do operador', "The operator's token"],
+  byErased: ['Um usuário apagado', 'An erased user'],
   byShell: ['Linha de comando', 'The command line'],
   empty: ['Nada registrado', 'Nothing recorded'],
   emptyBody: [

@@ -1,13 +1,13 @@
-import { Anchor, Badge, Button, Drawer, Group, Stack, TextInput, Title } from '@mantine/core'
+import { Anchor, Badge, Drawer, Group, Stack, TextInput, Title } from '@mantine/core'
 import { useDebouncedValue } from '@mantine/hooks'
-import { IconAddressBook, IconSearch, IconTrash } from '@tabler/icons-react'
+import { IconAddressBook, IconSearch } from '@tabler/icons-react'
 import { useState } from 'react'
-import { type Reply, refresh, request, useAction, usePages } from '@/api'
+import { type Reply, usePages } from '@/api'
 import { useFormat } from '@/i18n/format'
-import { useSession } from '@/shell/session'
-import { type Column, confirm, EmptyState, Page, PagedTable, PageHeader, useCommonText } from '@/ui'
+import { type Column, EmptyState, Page, PagedTable, PageHeader, useCommonText } from '@/ui'
 import { ContactAvatar } from './ContactAvatar'
 import { ContactCard } from './ContactCard'
+import { ContactData } from './ContactData'
 import { Conversations, useConversationsOf } from './Conversations'
 import { formatPhone, nameOf } from './names'
 import { useText } from './text'
@@ -74,33 +74,13 @@ export function ContactsPage() {
 
 function Opened({ contact, onDeleted }: { contact: Contact; onDeleted(): void }) {
   const t = useText()
-  const { can } = useSession()
   const conversations = useConversationsOf(contact.id)
-  const remove = useAction(() => request('delete', '/contacts/{id}', { path: { id: contact.id } }), {
-    done: t('deleted'),
-    onSuccess() {
-      onDeleted()
-      refresh('/contacts')
-    },
-  })
-  const question = { title: t('deleteTitle', { name: nameOf(contact) }), body: t('deleteBody'), action: t('delete') }
   return (
     <Stack>
       <ContactCard id={contact.id} />
       {conversations.length > 0 && <Title order={3}>{t('conversations')}</Title>}
       <Conversations conversations={conversations} />
-      {can('admin') && (
-        <Button
-          variant="subtle"
-          color="red"
-          mr="auto"
-          leftSection={<IconTrash size={16} />}
-          loading={remove.isPending}
-          onClick={async () => (await confirm({ ...question, danger: true })) && remove.mutate()}
-        >
-          {t('delete')}
-        </Button>
-      )}
+      <ContactData id={contact.id} onErased={onDeleted} />
     </Stack>
   )
 }

@@ -24,8 +24,13 @@ export const useText = defineText({
   delete: ['Excluir contato', 'Delete contact'],
   deleteTitle: ['Excluir {{name}}?', 'Delete {{name}}?'],
   deleteBody: [
-    'As conversas e os arquivos dessa pessoa também somem, para sempre.',
-    'Their conversations and files go too, for good.',
+    'Conversas, arquivos, agendamentos e tudo o que os agentes lembram dessa pessoa somem para sempre. Nos relatórios ficam só números anônimos.',
+    'Their conversations, files, bookings and all that agents remember of them go for good. Reports keep only anonymous figures.',
   ],
+  deleteOptOut: [
+    'O pedido para não receber marketing também é esquecido. Tire essa pessoa das suas listas de envio.',
+    'Their request for no marketing is forgotten too. Take them off your own mailing lists.',
+  ],
+  export: ['Exportar dados', 'Export data'],
   deleted: ['Contato excluído', 'Contact deleted'],
 })

@@ -3,7 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks'
 import { IconBuildingStore, IconSearch } from '@tabler/icons-react'
 import { keepPreviousData } from '@tanstack/react-query'
 import { useState } from 'react'
-import { request, type Schemas, useAction, usePages } from '@/api'
+import { apiUrl, request, type Schemas, useAction, usePages } from '@/api'
 import { Amounts, Tokens } from '@/features/reports/figures'
 import { useFormat } from '@/i18n/format'
 import { enterTenant, useSession } from '@/shell/session'
@@ -79,6 +79,7 @@ export function Tenants() {
             name={tenant.name}
             actions={[
               { label: t('rename'), run: () => setOpen({ Dialog: RenameDialog, tenant }) },
+              { label: t('export'), run: () => location.assign(apiUrl(`/tenants/${tenant.id}/export`)) },
               { label: common('delete'), danger: true, run: () => setOpen({ Dialog: DeleteDialog, tenant }) },
             ]}
           />

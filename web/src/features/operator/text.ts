@@ -50,6 +50,7 @@ export const useText = defineText({
     'Tem acesso total e só aparece agora. Dá para criar outras depois.',
     'It has full access and is shown only now. Others can be made later.',
   ],
+  export: ['Exportar dados', 'Export data'],
   rename: ['Renomear', 'Rename'],
   deleteTitle: ['Excluir {{name}}?', 'Delete {{name}}?'],
   deleteBody: [

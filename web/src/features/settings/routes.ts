@@ -51,6 +51,10 @@ export const routes = [
       lazyRouteComponent(() => import('../audit/AuditLog'), 'AuditLog'),
     ),
     screen(
+      '/privacy',
+      lazyRouteComponent(() => import('../privacy/PrivacyPage'), 'PrivacyPage'),
+    ),
+    screen(
       '/prices',
       lazyRouteComponent(() => import('./Prices'), 'Prices'),
     ),

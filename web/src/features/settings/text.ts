@@ -18,5 +18,6 @@ export const useText = defineText({
   developers: ['Desenvolvedores', 'Developers'],
   keys: ['Chaves de API', 'API keys'],
   webhooks: ['Webhooks', 'Webhooks'],
+  privacy: ['Privacidade', 'Privacy'],
   audit: ['Auditoria', 'Audit log'],
 })

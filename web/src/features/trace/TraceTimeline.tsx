@@ -62,11 +62,14 @@ export function TraceTimeline({ trace }: { trace: Trace }) {
         </div>
         <div>
           <dt>{t('cost')}</dt>
-          <dd>
-            <Cost amounts={trace.cost} />
-          </dd>
+          <dd>{trace.expired ? '—' : <Cost amounts={trace.cost} />}</dd>
         </div>
       </dl>
+      {trace.expired && (
+        <Alert color="gray" title={t('expired')} role="note">
+          {t('expiredBody')}
+        </Alert>
+      )}
       {trace.reason && (
         <Alert color={trace.outcome === 'failed' ? 'red' : 'yellow'} title={reasonName(trace.reason)} role="note">
           {trace.reason_detail}

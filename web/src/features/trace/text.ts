@@ -22,6 +22,11 @@ export const useText = defineText({
   'turn.answered': ['Respondeu', 'Answered'],
   'turn.failed': ['Falhou', 'Failed'],
   'turn.interrupted': ['Interrompido', 'Interrupted'],
+  expired: ['Os detalhes desta resposta expiraram', 'This trace has expired'],
+  expiredBody: [
+    'Foram apagados ao passar do prazo definido em Configurações › Privacidade.',
+    'It was erased at the end of the period set in Settings › Privacy.',
+  ],
   working: ['Trabalhando…', 'Working…'],
 
   chose_one: ['A IA escolheu uma ferramenta', 'The AI chose a tool'],
