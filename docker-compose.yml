@@ -1,11 +1,14 @@
 # PostgreSQL, the API and a worker. Copy .env.example to .env, fill it in, then:
 #   docker compose up -d --build
+# "--profile tls" after "compose" adds Caddy. See docs/deploying.md.
 name: prosa
 
 x-prosa: &prosa
   build:
     context: .
     dockerfile: deploy/Dockerfile
+  # Every setting in it reaches both processes.
+  env_file: .env
   environment:
     DATABASE_URL: postgres://prosa@postgres/prosa?sslmode=disable
     # Apart from the URL, so that it needs no escaping.
@@ -13,14 +16,6 @@ x-prosa: &prosa
     PROSA_SECRET_KEY: ${PROSA_SECRET_KEY:?set it in .env; see .env.example}
     PROSA_OPERATOR_TOKEN: ${PROSA_OPERATOR_TOKEN:?set it in .env; see .env.example}
     PROSA_PUBLIC_URL: ${PROSA_PUBLIC_URL:-http://localhost:8080}
-    PROSA_GRAPH_URL: ${PROSA_GRAPH_URL:-https://graph.facebook.com}
-    PROSA_EGRESS_ALLOW: ${PROSA_EGRESS_ALLOW:-}
-    PROSA_SMTP_URL: ${PROSA_SMTP_URL:-}
-    PROSA_MAIL_FROM: ${PROSA_MAIL_FROM:-}
-    PROSA_S3_URL: ${PROSA_S3_URL:-}
-    PROSA_S3_REGION: ${PROSA_S3_REGION:-}
-    PROSA_S3_ACCESS_KEY: ${PROSA_S3_ACCESS_KEY:-}
-    PROSA_S3_SECRET_KEY: ${PROSA_S3_SECRET_KEY:-}
   depends_on:
     postgres:
       condition: service_healthy
@@ -42,6 +37,18 @@ services:
     <<: *prosa
     command: [worker]
 
+  caddy:
+    profiles: [tls]
+    image: caddy:2
+    environment:
+      PROSA_PUBLIC_URL: ${PROSA_PUBLIC_URL:-}
+      PROSA_UPSTREAM: api:8080
+    ports: ["80:80", "443:443"]
+    volumes:
+      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+      - caddy:/data
+    restart: unless-stopped
+
   postgres:
     image: postgres:17
     environment:
@@ -58,4 +65,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  caddy:
   postgres:
