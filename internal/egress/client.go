@@ -1,14 +1,12 @@
 package egress
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -67,7 +65,7 @@ func newTransport(control dialControl) *http.Transport {
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	var cause string
 	switch {
-	case origin(req.URL) != origin(via[0].URL):
+	case Origin(req.URL) != Origin(via[0].URL):
 		cause = "a redirect to another origin is not followed; use the final URL"
 	case len(via) > maxRedirects:
 		cause = fmt.Sprintf("more than %d redirects", maxRedirects)
@@ -76,14 +74,6 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	}
 	target := url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path}
 	return &RefusedError{Address: target.String(), Cause: cause}
-}
-
-func origin(u *url.URL) [3]string {
-	defaultPort := "443"
-	if u.Scheme == "http" {
-		defaultPort = "80"
-	}
-	return [3]string{u.Scheme, strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPort)}
 }
 
 // boundedTransport applies the backstops. It has a transport per scheme because

@@ -31,7 +31,8 @@ func fixing(server, fixed string) string {
 
 func TestAgentLifeCycle(t *testing.T) {
 	t.Parallel()
-	shop, other := twoShops(t)
+	in := install(t)
+	shop, other := in.shop, in.other
 	provider, spare := shop.provider(), shop.provider()
 	server := shop.post("/mcp-servers", serverBody(mcptest.New(t, orderTool).URL)).is(201).at("id")
 
@@ -65,7 +66,8 @@ func TestAgentLifeCycle(t *testing.T) {
 
 func TestAgentRefusals(t *testing.T) {
 	t.Parallel()
-	shop, other := twoShops(t)
+	in := install(t)
+	shop, other := in.shop, in.other
 	remote := mcptest.New(t, orderTool)
 	provider, foreignProvider := shop.provider(), other.provider()
 	server := shop.post("/mcp-servers", serverBody(remote.URL)).is(201).at("id")
@@ -110,7 +112,7 @@ func TestAgentRefusals(t *testing.T) {
 
 func TestBrokenBindingIsFlaggedAndKept(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	remote := mcptest.New(t, orderTool)
 	server := shop.post("/mcp-servers", serverBody(remote.URL)).is(201).at("id")
 	const fixed = `{"filial":"centro"}`
@@ -141,7 +143,7 @@ func TestBrokenBindingIsFlaggedAndKept(t *testing.T) {
 
 func TestAgentWithAThousandToolsIsOneRevision(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	names, tools := make([]string, 1000), make([]string, 1000)
 	for i := range names {
 		names[i] = fmt.Sprint("t", i)
@@ -160,7 +162,7 @@ func TestAgentWithAThousandToolsIsOneRevision(t *testing.T) {
 
 func TestAgentOfAChannelIsNotDeleted(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	path := "/agents/" + shop.post("/agents", agentBody(shop.provider())).is(201).at("id")
 	shop.sql(`INSERT INTO channels (id, tenant_id, name, phone_number_id, waba_id, secrets, agent_id)
 		SELECT gen_random_uuid(), tenant_id, 'Vendas', '1', '2', '', id FROM agents`)
@@ -171,7 +173,7 @@ func TestAgentOfAChannelIsNotDeleted(t *testing.T) {
 
 func TestBindingAServerRacesWithDeletingIt(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	remote, provider := mcptest.New(t, orderTool), shop.provider()
 	for round := range 20 {
 		server := shop.post("/mcp-servers", serverBody(remote.URL)).is(201).at("id")

@@ -30,7 +30,8 @@ func wantHeaders(t *testing.T, remote *mcptest.Server, want map[string]string) {
 
 func TestMCPServerLifeCycle(t *testing.T) {
 	t.Parallel()
-	shop, other := twoShops(t)
+	in := install(t)
+	shop, other := in.shop, in.other
 	const schema = `{"type":"object","properties":{"zona":{"type":"string","description":"<a> & b"},"ano":{"type":"integer","maximum":9007199254740993}},"required":["zona"]}`
 	remote := mcptest.New(t, `{"name":"buscar","annotations":{"readOnlyHint":true},"inputSchema":`+schema+`}`)
 
@@ -66,7 +67,7 @@ func TestMCPServerLifeCycle(t *testing.T) {
 
 func TestMCPServerCredentialsChange(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	remote, elsewhere := mcptest.New(t), mcptest.New(t)
 	path := "/mcp-servers/" + shop.post("/mcp-servers", serverBody(remote.URL+"?key=secret-query", sealedAccess)).is(201).at("id")
 	change := func(body string, at *mcptest.Server, want map[string]string) {
@@ -93,7 +94,7 @@ func TestMCPServerCredentialsChange(t *testing.T) {
 
 func TestMCPServerRefusals(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	remote := mcptest.New(t)
 	for _, c := range []struct{ fields, field, cause string }{
 		{`"auth":{"type":"bearer"}`, "auth.token", "required"},
@@ -101,7 +102,7 @@ func TestMCPServerRefusals(t *testing.T) {
 		{`"auth":{"type":"basic","token":"secret-a"}`, "auth.type", "bearer"},
 		{`"auth":{"type":"bearer","token":"secret-a\nb"}`, "auth.token", "line break"},
 		{`"auth":{"type":"bearer","token":"secret-a","header":"X-A"}`, "auth.header", "api_key"},
-		{`"auth":{"type":"api_key","token":"secret-a","header":"Host"}`, "auth.header", "protocol"},
+		{`"auth":{"type":"api_key","token":"secret-a","header":"Host"}`, "auth.header", "Host itself"},
 		{`"auth":{"type":"bearer","token":"secret-a"},"headers":{"authorization":"secret-b"}`, "headers.authorization", "auth"},
 		{`"headers":{"mcp-session-id":"1"}`, "headers", "protocol"},
 		{`"headers":{"X-Key: secret-a":""}`, "headers", "colon"},
@@ -133,7 +134,7 @@ func TestMCPServerRefusals(t *testing.T) {
 
 func TestMCPServerThatCannotBeListed(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	remote := mcptest.New(t, mcptest.Tool("buscar", "termo"))
 	body := serverBody(remote.URL+"?key=secret-query", sealedAccess)
 	shop.post("/mcp-servers/test", body).is(200).has("ok", "true").has("error", "").has("tools.0.parameters.0.name", "termo")
@@ -157,7 +158,7 @@ func TestMCPServerThatCannotBeListed(t *testing.T) {
 
 func TestBadToolsDoNotBreakTheOthers(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	file := filepath.Join(t.TempDir(), "schema.json")
 	if err := os.WriteFile(file, []byte(`{"type":"string","description":"secret-file"}`), 0o600); err != nil {
 		t.Fatal(err)
@@ -182,7 +183,7 @@ func TestBadToolsDoNotBreakTheOthers(t *testing.T) {
 
 func TestSyncSaysWhatChangedAndForWhom(t *testing.T) {
 	t.Parallel()
-	shop, _ := twoShops(t)
+	shop := install(t).shop
 	remote := mcptest.New(t, mcptest.Tool("fica", "a", "b"), mcptest.Tool("muda", "a"), mcptest.Tool("sai"))
 	server, provider := shop.post("/mcp-servers", serverBody(remote.URL)).is(201).at("id"), shop.provider()
 	path := "/mcp-servers/" + server

@@ -95,7 +95,7 @@ func TestProviderRefusals(t *testing.T) {
 	add("http://me:secret-1@"+address[len("http://"):], `"api_key":""`).refuses("base_url", "password")
 	add(address, `"api_key":"secret-1\nsecret-2"`).refuses("api_key", "line break")
 	add(address, `"api_key":"","headers":{"Bearer secret-1":"a"}`).refuses("headers", "letters")
-	add(address, `"api_key":"","headers":{"host":"a"}`).refuses("headers.host", "itself")
+	add(address, `"api_key":"","headers":{"host":"a"}`).refuses("headers", "host itself")
 	add(address, `"api_key":"","headers":{"X-A":"secret-1\r\nX-B: 2"}`).refuses("headers.X-A", "line break")
 
 	add(address, `"api_key":""`).is(201)

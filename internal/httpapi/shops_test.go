@@ -3,23 +3,12 @@ package httpapi_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/prosahq/prosa/internal/accounts"
-	"github.com/prosahq/prosa/internal/agents"
-	"github.com/prosahq/prosa/internal/audit"
 	"github.com/prosahq/prosa/internal/db"
-	"github.com/prosahq/prosa/internal/dbtest"
-	"github.com/prosahq/prosa/internal/egress"
-	"github.com/prosahq/prosa/internal/httpapi"
-	"github.com/prosahq/prosa/internal/mcpservers"
-	"github.com/prosahq/prosa/internal/providers"
-	"github.com/prosahq/prosa/internal/secrets"
-	"github.com/prosahq/prosa/internal/tenants"
 )
 
 // shopAdmin sets up one tenant's servers and agents. Every credential in its
@@ -29,31 +18,6 @@ type shopAdmin struct {
 	db      *db.DB
 	handler http.Handler
 	key     string
-}
-
-func twoShops(t *testing.T) (shop, other shopAdmin) {
-	t.Helper()
-	database, err := db.Open(t.Context(), dbtest.URL(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(database.Close)
-	box, err := secrets.New(secrets.NewKey())
-	if err != nil {
-		t.Fatal(err)
-	}
-	guard := egress.New([]netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")})
-	servers := mcpservers.NewStore(database, box, guard)
-	operator := shopAdmin{t: t, db: database, key: "secret-operator", handler: httpapi.New(httpapi.Services{
-		Tenants: tenants.NewStore(database), Providers: providers.NewStore(database, box, guard),
-		MCPServers: servers, Agents: agents.NewStore(database, servers),
-		Accounts: accounts.NewStore(database, box, "https://prosa.example", nil), Audit: audit.NewLog(database),
-		OperatorToken: "secret-operator", Webhook: http.NotFoundHandler(),
-	})}
-	shop, other = operator, operator
-	shop.key = operator.post("/tenants", `{"name":"Loja"}`).is(201).at("api_key")
-	other.key = operator.post("/tenants", `{"name":"Outra"}`).is(201).at("api_key")
-	return shop, other
 }
 
 func (s shopAdmin) get(path string) shopReply         { return s.do(http.MethodGet, path, "") }

@@ -8,16 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
+	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/fault"
 )
 
 const (
-	maxURLBytes        = 4 << 10
-	maxHeaders         = 32
-	maxHeaderNameBytes = 100
-	maxSecretBytes     = 16 << 10
+	maxURLBytes = 4 << 10
+	maxHeaders  = 32
 
 	defaultKeyHeader = "X-API-Key"
 	// hidden stands for a value of a URL's query.
@@ -54,12 +51,6 @@ type credentials struct {
 	ClientSecret string `json:"client_secret,omitzero"`
 	// Headers are keyed by canonical name.
 	Headers map[string]string `json:"headers,omitzero"`
-}
-
-// reservedHeaders belong to HTTP or to MCP, as does any name that starts with Mcp-.
-var reservedHeaders = []string{
-	"Accept", "Accept-Encoding", "Connection", "Content-Encoding", "Content-Length", "Content-Type", "Expect", "Host",
-	"Keep-Alive", "Last-Event-Id", "Proxy-Authorization", "Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
 }
 
 // applyAccess changes the address and the credentials. Stored secrets do not
@@ -101,7 +92,7 @@ func (r *record) applyURL(address string) (moved bool, _ error) {
 		return false, fault.Invalid("url", "must be a URL of at most %d bytes", maxURLBytes)
 	}
 	previous, _ := url.Parse(r.secrets.URL) // it parsed when it was saved
-	moved = r.secrets.URL != "" && origin(previous) != origin(next)
+	moved = r.secrets.URL != "" && egress.Origin(previous) != egress.Origin(next)
 	// A URL that was read from the API may be sent back as it is.
 	if !moved && next.RawQuery == hideValues(previous.RawQuery) {
 		next.RawQuery = previous.RawQuery
@@ -113,11 +104,6 @@ func (r *record) applyURL(address string) (moved bool, _ error) {
 	next.RawQuery = hideValues(next.RawQuery)
 	r.URL = next.String()
 	return moved, nil
-}
-
-func origin(u *url.URL) string {
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	return u.Scheme + " " + strings.ToLower(u.Hostname()) + " " + port
 }
 
 func hideValues(query string) string {
@@ -192,12 +178,10 @@ func (r *record) applyHeaders(given, kept map[string]string, missing string) (er
 }
 
 func checkHeaderName(field, name string) error {
-	key := http.CanonicalHeaderKey(name)
-	switch {
-	case !httpguts.ValidHeaderFieldName(name) || len(name) > maxHeaderNameBytes:
-		// Not quoted: it may be a whole header line, secret and all.
-		return fault.Invalid(field, "a header's name has 1 to %d letters, digits and hyphens, and no space or colon", maxHeaderNameBytes)
-	case slices.Contains(reservedHeaders, key) || strings.HasPrefix(key, "Mcp-"):
+	if err := egress.CheckHeaderName(field, name); err != nil {
+		return err
+	}
+	if key := http.CanonicalHeaderKey(name); key == "Accept" || key == "Last-Event-Id" || strings.HasPrefix(key, "Mcp-") {
 		return fault.Invalid(field, "%s belongs to the protocol, and Prosa sets it", name)
 	}
 	return nil
@@ -206,15 +190,10 @@ func checkHeaderName(field, name string) error {
 // secret returns the value given, or else the one kept.
 func secret(field, given, kept, missing string) (string, error) {
 	value := cmp.Or(strings.TrimSpace(given), kept)
-	switch {
-	case value == "":
+	if value == "" {
 		return "", fault.Invalid(field, "%s", missing)
-	case len(value) > maxSecretBytes:
-		return "", fault.Invalid(field, "%d bytes, limit %d", len(value), maxSecretBytes)
-	case !httpguts.ValidHeaderFieldValue(value):
-		return "", fault.Invalid(field, "has a line break or another control character")
 	}
-	return value, nil
+	return value, egress.CheckHeaderValue(field, value)
 }
 
 // authHeader returns a canonical name, or "" when there is no fixed token.

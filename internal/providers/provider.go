@@ -4,22 +4,17 @@ package providers
 import (
 	"cmp"
 	"maps"
-	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/oapi-codegen/nullable"
 
+	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/models"
 )
-
-const maxHeaderBytes = 4096
 
 // Provider is an account with a model provider, less its secrets.
 type Provider struct {
@@ -92,7 +87,7 @@ func (r record) public() Provider {
 func (r *record) apply(patch Patch) error {
 	if patch.BaseURL != nil {
 		// Otherwise anyone who may edit the provider could have its secrets sent to a server of their own.
-		if origin(*patch.BaseURL) != origin(r.baseURL) {
+		if originOf(*patch.BaseURL) != originOf(r.baseURL) {
 			if patch.APIKey == nil {
 				return fault.Invalid("api_key", "give it again when base_url moves to another host or port")
 			}
@@ -117,35 +112,18 @@ func (r *record) apply(patch Patch) error {
 	return nil
 }
 
-func origin(rawURL string) string {
-	parsed, err := url.Parse(rawURL)
+func originOf(baseURL string) string {
+	parsed, err := url.Parse(baseURL)
 	if err != nil {
-		return rawURL
+		return baseURL
 	}
-	return parsed.Scheme + "://" + strings.ToLower(parsed.Host)
+	return egress.Origin(parsed)
 }
 
-var (
-	headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,100}$`)
-	// ownHeaders are set by the HTTP client.
-	ownHeaders = []string{"Accept-Encoding", "Connection", "Content-Length", "Content-Type", "Host", "Transfer-Encoding", "Upgrade"}
-)
-
 func (c credentials) check() error {
-	if strings.ContainsFunc(c.APIKey, unicode.IsControl) {
-		return fault.Invalid("api_key", "holds a line break or another control character")
-	}
+	err := egress.CheckHeaderValue("api_key", c.APIKey)
 	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
-		switch value := c.Headers[name]; {
-		case !headerName.MatchString(name):
-			return fault.Invalid("headers", "a name must be 1 to 100 letters, digits, dots, hyphens or underscores")
-		case slices.Contains(ownHeaders, http.CanonicalHeaderKey(name)):
-			return fault.Invalid("headers."+name, "Prosa sets this header itself")
-		case len(value) > maxHeaderBytes:
-			return fault.Invalid("headers."+name, "%d bytes, limit %d", len(value), maxHeaderBytes)
-		case strings.ContainsFunc(value, unicode.IsControl):
-			return fault.Invalid("headers."+name, "holds a line break or another control character")
-		}
+		err = cmp.Or(err, egress.CheckHeaderName("headers", name), egress.CheckHeaderValue("headers."+name, c.Headers[name]))
 	}
-	return nil
+	return err
 }

@@ -22,7 +22,7 @@ func (s *Store) Transcriber(ctx context.Context, tenant id.Tenant, provider id.P
 
 func (r record) transcriber() string {
 	is := func(dialect models.Dialect, host string) bool {
-		return r.dialect == dialect || r.dialect == "" && origin(r.baseURL) == "https://"+host
+		return r.dialect == dialect || r.dialect == "" && originOf(r.baseURL) == "https://"+host
 	}
 	switch {
 	case r.transcription != "":

@@ -26,6 +26,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/mcpclient"
 )
 
@@ -70,7 +71,7 @@ func Discover(ctx context.Context, hc *http.Client, mcpURL string, challenge *mc
 	}
 	if !found {
 		// In revision 2025-03-26 the MCP server's origin is the issuer.
-		resource = oauthex.ProtectedResourceMetadata{Resource: endpoint.String(), AuthorizationServers: []string{origin(endpoint)}}
+		resource = oauthex.ProtectedResourceMetadata{Resource: endpoint.String(), AuthorizationServers: []string{egress.Origin(endpoint)}}
 	}
 	issuer := resource.AuthorizationServers[0]
 	meta, err := auth.GetAuthServerMetadata(ctx, issuer, hc)
@@ -125,7 +126,7 @@ func provoke(ctx context.Context, hc *http.Client, mcpURL string) *mcpclient.Cha
 // function is not used, because it cannot tell a missing document from a wrong
 // one, and refuses servers that differ from their URL by a final slash.
 func findResource(ctx context.Context, hc *http.Client, endpoint *url.URL, announced string) (doc oauthex.ProtectedResourceMetadata, found bool, err error) {
-	root := origin(endpoint) + "/.well-known/oauth-protected-resource"
+	root := egress.Origin(endpoint) + "/.well-known/oauth-protected-resource"
 	for _, candidate := range slices.Compact([]string{announced, root + strings.TrimSuffix(endpoint.EscapedPath(), "/"), root}) {
 		if candidate == "" {
 			continue
@@ -173,15 +174,7 @@ func getResource(ctx context.Context, hc *http.Client, address string) (doc oaut
 func covers(resource string, endpoint *url.URL) bool {
 	u, err := url.Parse(resource)
 	folder := func(u *url.URL) string { return strings.TrimSuffix(path.Clean("/"+u.Path), "/") + "/" }
-	return err == nil && origin(u) == origin(endpoint) && strings.HasPrefix(folder(endpoint), folder(u))
-}
-
-func origin(u *url.URL) string {
-	host := strings.ToLower(u.Host)
-	if u.Scheme == "https" {
-		host = strings.TrimSuffix(host, ":443")
-	}
-	return u.Scheme + "://" + host
+	return err == nil && egress.Origin(u) == egress.Origin(endpoint) && strings.HasPrefix(folder(endpoint), folder(u))
 }
 
 func withoutURL(err error) error {
