@@ -23,6 +23,9 @@ Optional:
   PROSA_GRAPH_URL       Meta's Graph API (https://graph.facebook.com)
   PROSA_SMTP_URL        mails invitations and reset links: smtp://user:password@host:587
   PROSA_MAIL_FROM       their sender
+  PROSA_METRICS_ADDR    a private address for metrics, probes and profiles
+  PROSA_ALERT_URL       gets a POST when the installation is in trouble
+  PROSA_LOG_LEVEL       debug, info, warn or error (info)
   PROSA_TRUSTED_PROXIES whose X-Forwarded-For is believed, as CIDRs (private networks)
   PROSA_EGRESS_ALLOW    private networks that tenants' URLs may reach, as CIDRs`,
 	define: func(*flag.FlagSet) func() error {

@@ -36,11 +36,13 @@ const (
 
 // Alert is an open alert.
 type Alert struct {
-	ID        id.Alert   `json:"id"`
-	Kind      Kind       `json:"kind" enum:"number_paused,sends_refused,account,budget_near,budget_spent,storage_near,storage_full,suspended"`
-	ChannelID id.Channel `json:"channel_id,omitzero" doc:"Absent from an alert about the whole tenant."`
-	Message   string     `json:"message"`
-	CreatedAt time.Time  `json:"created_at"`
+	ID         id.Alert    `json:"id"`
+	Kind       Kind        `json:"kind" enum:"number_paused,sends_refused,account,budget_near,budget_spent,storage_near,storage_full,suspended,provider_failing,server_failing"`
+	ChannelID  id.Channel  `json:"channel_id,omitzero" doc:"Absent unless it concerns one channel."`
+	ProviderID id.Provider `json:"provider_id,omitzero" doc:"Of provider_failing."`
+	ServerID   id.Server   `json:"server_id,omitzero" doc:"Of server_failing."`
+	Message    string      `json:"message"`
+	CreatedAt  time.Time   `json:"created_at"`
 }
 
 // Raise opens an alert, unless one like it is open. With no channel it concerns the whole tenant.
@@ -69,7 +71,8 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list 
 	}
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `
-SELECT id, kind, channel_id, message, created_at FROM alerts WHERE tenant_id = $1 AND resolved_at IS NULL AND id < $2 ORDER BY id DESC LIMIT $3`,
+SELECT id, kind, channel_id, provider_id, server_id, message, created_at FROM alerts
+WHERE tenant_id = $1 AND resolved_at IS NULL AND id < $2 ORDER BY id DESC LIMIT $3`,
 			tenant, after, page.Fetch())
 		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Alert])
 		list = db.NewList(found, page, func(a Alert) id.Alert { return a.ID })

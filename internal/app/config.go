@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"net/url"
 	"reflect"
@@ -12,6 +13,8 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/prosahq/prosa/internal/media"
+	"github.com/prosahq/prosa/internal/telemetry/monitor"
+	"github.com/prosahq/prosa/internal/telemetry/otlp"
 	"github.com/prosahq/prosa/internal/websearch"
 )
 
@@ -41,10 +44,17 @@ type Config struct {
 	StdioServers string         `env:"PROSA_STDIO_SERVERS"`
 	S3           media.S3       `envPrefix:"PROSA_S3_"`
 	WebSearch    websearch.URLs `envPrefix:"PROSA_"`
+
+	LogLevel slog.Level `env:"PROSA_LOG_LEVEL"`
+	Monitor  monitor.Config
+	Traces   otlp.Config
 }
 
 // ConfigFrom reads a Config from environment variables, as [env.ToMap] gives them.
 func ConfigFrom(environment map[string]string) (Config, error) {
+	if level := environment["PROSA_LOG_LEVEL"]; level != "" && new(slog.Level).UnmarshalText([]byte(level)) != nil {
+		return Config{}, fmt.Errorf("PROSA_LOG_LEVEL must be debug, info, warn or error, not %q", level)
+	}
 	config, err := env.ParseAsWithOptions[Config](env.Options{Environment: environment, FuncMap: map[reflect.Type]env.ParserFunc{
 		reflect.TypeFor[[]netip.Prefix](): parsePrefixes,
 	}})

@@ -13,6 +13,8 @@ import (
 
 	"github.com/caarlos0/env/v11"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/prosahq/prosa/internal/telemetry/logs"
 )
 
 // Roles are what a process does.
@@ -21,7 +23,6 @@ type Roles struct{ API, Worker bool }
 // Main is the whole of a production process: it reads the environment, runs until
 // it is told to stop, and exits.
 func Main(roles Roles) {
-	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if roles.Worker {
@@ -29,6 +30,7 @@ func Main(roles Roles) {
 	}
 	config, err := ConfigFrom(env.ToMap(os.Environ()))
 	if err == nil {
+		slog.SetDefault(logs.New(os.Stderr, config.LogLevel))
 		err = Run(ctx, config, roles)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -54,11 +56,17 @@ func Run(ctx context.Context, config Config, roles Roles) error {
 		}
 	}
 	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	monitor, stopMonitor, err := startMonitor(ctx, config, roles)
+	if err != nil {
+		return err
+	}
+	defer stopMonitor()
 	app, err := Open(ctx, config)
 	if err != nil {
 		return err
 	}
 	defer app.Close()
+	defer monitor.Watch(ctx, app.db, config.PublicURL)()
 
 	group, ctx := errgroup.WithContext(ctx)
 	if roles.API {

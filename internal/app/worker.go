@@ -10,6 +10,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/prosahq/prosa/internal/alerts"
 	"github.com/prosahq/prosa/internal/conversions"
 	"github.com/prosahq/prosa/internal/dispatch"
 	"github.com/prosahq/prosa/internal/followups"
@@ -61,6 +62,9 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Every[search.IndexJob](work, search.IndexInterval, (&search.Store{DB: a.db}).Index)
 	jobs.Every[reports.CloseJob](work, reports.CloseInterval, reports.NewStore(a.db).CloseDays)
 	jobs.Every[jobs.CheckServers](work, mcpservers.CheckInterval, a.servers.CheckDue)
+	jobs.Every[alerts.TendJob](work, alerts.TendInterval, func(ctx context.Context) error {
+		return errors.Join(alerts.NewStore(a.db).Tend(ctx), webhooks.PublishAlerts(ctx, a.db))
+	})
 	jobs.Every[webhooks.PruneJob](work, webhooks.PruneInterval, a.webhooks.Prune)
 	jobs.Every[live.PruneJob](work, live.PruneInterval, a.live.Prune)
 

@@ -3,10 +3,8 @@ package assistants
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/prosahq/prosa/internal/safe"
 )
 
 const (
@@ -93,7 +93,7 @@ func (t *tool) answer(ctx context.Context, arguments []byte) (text []byte, err e
 	// The SDK runs tools on goroutines of its own, where a panic would end the process.
 	defer func() {
 		if caught := recover(); caught != nil {
-			err = fmt.Errorf("panic: %v\n%s", caught, debug.Stack())
+			err = safe.Panic(caught)
 		}
 	}()
 	c := callOf(ctx)

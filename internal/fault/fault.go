@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 )
 
 // Kind says what the caller can do about an Error.
@@ -33,6 +34,14 @@ func (e *Error) Error() string {
 		return e.Message
 	}
 	return e.Field + ": " + e.Message
+}
+
+// LogValue leaves out a message that may repeat the caller's input.
+func (e *Error) LogValue() slog.Value {
+	if e.Kind == KindNotFound {
+		return slog.StringValue(e.Message)
+	}
+	return slog.StringValue("refused")
 }
 
 // Invalid refuses the value of a field.

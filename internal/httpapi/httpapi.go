@@ -18,12 +18,14 @@ import (
 
 	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/pages"
+	"github.com/prosahq/prosa/internal/telemetry"
 	"github.com/prosahq/prosa/web"
 )
 
 const (
-	prefix       = "/api/v1"
-	readyTimeout = 3 * time.Second
+	prefix         = "/api/v1"
+	webhookPattern = "/webhooks/whatsapp/{channel}"
+	readyTimeout   = 3 * time.Second
 )
 
 // huma takes these settings only as globals.
@@ -45,13 +47,13 @@ type api struct {
 // New returns the handler for everything that the API process serves.
 func New(services Services) http.Handler {
 	router := chi.NewRouter()
-	router.Use(recoverPanics)
+	router.Use(telemetry.Requests(webhookPattern), recoverPanics)
 	router.NotFound(web.Handler(func(w http.ResponseWriter, _ *http.Request) {
 		writeProblem(w, problemOf(http.StatusNotFound, "no such address; /docs lists them"))
 	}))
 	router.MethodNotAllowed(refuseMethod(router))
 
-	router.Handle("/webhooks/whatsapp/{channel}", services.Webhook)
+	router.Handle(webhookPattern, services.Webhook)
 	router.Get("/healthz", sayOK)
 	router.Get("/readyz", whenReady(services.Ready))
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,6 +14,7 @@ import (
 	"github.com/prosahq/prosa/internal/channels"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/safe"
 )
 
 const (
@@ -146,7 +146,7 @@ func recoverPanics(next http.Handler) http.Handler {
 			case http.ErrAbortHandler:
 				panic(caught)
 			default:
-				slog.Error("request panicked", "path", r.URL.Path, "panic", caught, "stack", string(debug.Stack()))
+				slog.ErrorContext(r.Context(), "request panicked", "route", r.Pattern, "error", safe.Panic(caught))
 				writeProblem(w, problemOf(http.StatusInternalServerError, ""))
 			}
 		}()

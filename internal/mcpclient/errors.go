@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -67,6 +68,11 @@ type Challenge struct {
 func (e *Error) Error() string { return string(e.Step) + ": " + e.Message }
 
 func (e *Error) Unwrap() error { return e.cause }
+
+// LogValue leaves out the message, in which a server may quote a call's arguments.
+func (e *Error) LogValue() slog.Value {
+	return slog.StringValue(fmt.Sprintf("MCP server: failed at %s (HTTP %d, code %d)", e.Step, e.Status, e.Code))
+}
 
 // NeedsSignIn reports whether new credentials or wider consent would help.
 func (e *Error) NeedsSignIn() bool {

@@ -38,18 +38,22 @@ type Health struct {
 const (
 	// The early check notices a recovery that no process has reason to report.
 	sqlServerFails = `
-UPDATE mcp_states SET failing = true, last_error = $3, last_error_at = now(), check_at = least(check_at, now() + interval '10 minutes')
-WHERE tenant_id = $1 AND server_id = $2 AND (NOT failing OR last_error <> $3)`
+UPDATE mcp_states
+SET failing = true, failing_since = CASE WHEN failing THEN coalesce(failing_since, now()) ELSE now() END, failed_at = now(),
+    last_error = $3, last_error_at = CASE WHEN failing AND last_error = $3 THEN last_error_at ELSE now() END,
+    check_at = least(check_at, now() + interval '10 minutes')
+WHERE tenant_id = $1 AND server_id = $2`
 
 	sqlServerRecovers = `UPDATE mcp_states SET failing = false WHERE tenant_id = $1 AND server_id = $2 AND failing`
 )
 
-// storeHealth notes a failure, or with nil a recovery, unless it is known already.
+// storeHealth notes a failure, or with nil a recovery.
 func (s *Store) storeHealth(ctx context.Context, r *record, failure *mcpclient.Error) {
 	var err error
 	if failure == nil {
 		_, err = s.exec(ctx, r.tenant, sqlServerRecovers, r.ID)
 	} else {
+		slog.WarnContext(ctx, "an MCP server failed", "tenant", r.tenant, "server", r.ID, "error", failure)
 		_, err = s.exec(ctx, r.tenant, sqlServerFails, r.ID, db.Text(failure.Error()))
 	}
 	if err != nil {

@@ -96,7 +96,7 @@ func (f *StdioFile) offeredTo(tenant id.Tenant) (offered []declaration) {
 			f.servers, err = parseDeclarations(text)
 		}
 		if err != nil {
-			slog.Error("no stdio server is offered until PROSA_STDIO_SERVERS is mended", "error", err)
+			slog.Error("no stdio server is offered until PROSA_STDIO_SERVERS is mended", "cause", err.Error()) // the operator's own file
 		}
 	}
 	for _, server := range f.servers {

@@ -1,6 +1,9 @@
 package models
 
-import "fmt"
+import (
+	"fmt"
+	"log/slog"
+)
 
 // Kind tells the caller what a failure means.
 type Kind string
@@ -46,3 +49,8 @@ func (e *Error) Error() string {
 
 // Unwrap gives context.DeadlineExceeded or an *egress.RefusedError, when one was the cause.
 func (e *Error) Unwrap() error { return e.cause }
+
+// LogValue leaves out the message, in which a provider may quote the prompt.
+func (e *Error) LogValue() slog.Value {
+	return slog.StringValue(fmt.Sprintf("model provider: %s (HTTP %d)", e.Kind, e.Status))
+}

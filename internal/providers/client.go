@@ -31,9 +31,11 @@ func (s *Store) Client(ctx context.Context, tenant id.Tenant, provider id.Provid
 	for name, value := range secret.Headers {
 		header.Set(name, value)
 	}
-	return models.New(s.guard.Client(), models.Provider{
+	client := models.New(s.guard.Client(), models.Provider{
 		ID: r.id.String(), BaseURL: r.baseURL, APIKey: secret.APIKey, API: r.api, Dialect: r.dialect, Header: header,
-	}), nil
+	})
+	client.Completed = (&health{db: s.db, tenant: tenant, provider: provider}).completed
+	return client, nil
 }
 
 // TestInput says how far a test goes.

@@ -23,8 +23,8 @@ var (
 var (
 	webhooks       = counters("prosa_webhooks_total", "result")
 	webhookSeconds = histograms("prosa_webhook_seconds", quick)
-	requests       = counters("prosa_http_requests_total", "route", "code")
-	requestSeconds = histograms("prosa_http_request_seconds", quick, "route")
+	requests       = counters("prosa_http_requests_total", "method", "route", "code")
+	requestSeconds = histograms("prosa_http_request_seconds", quick, "method", "route")
 	turns          = counters("prosa_turns_total", "outcome", "reason")
 	turnSeconds    = histograms("prosa_turn_seconds", slow, "outcome")
 	replySeconds   = histograms("prosa_reply_seconds", slow)
@@ -42,7 +42,7 @@ var (
 )
 
 // labels are the values of a family's labels, in order.
-type labels [2]string
+type labels [3]string
 
 // family is a metric's series, each made when it is first used. The library's own
 // lookup takes a formatted name, which would cost an allocation each time.

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -35,15 +36,20 @@ type About struct {
 	Turn         id.Turn
 }
 
+func (a About) log(ctx context.Context, level slog.Level, message string, args ...any) {
+	slog.Log(ctx, level, message, append([]any{"tenant", a.Tenant, "conversation", a.Conversation, "turn", a.Turn}, args...)...)
+}
+
 // Turn is one go at a turn, under way.
 type Turn struct {
+	about About
 	start time.Time
 	span  trace.Span // nil unless traces are on
 }
 
 // StartTurn begins a go at a turn.
 func StartTurn(ctx context.Context, about About) Turn {
-	t := Turn{start: time.Now()}
+	t := Turn{about: about, start: time.Now()}
 	if tracing() {
 		t.span = about.startSpan(ctx, "turn", trace.SpanKindInternal, t.start)
 	}
@@ -62,6 +68,11 @@ func (t Turn) In(ctx context.Context) context.Context {
 func (t Turn) End(outcome, reason string) {
 	turns.with(outcome, reason).Inc()
 	turnSeconds.with(outcome).UpdateDuration(t.start)
+	if outcome == Failed {
+		t.about.log(t.In(context.Background()), slog.LevelWarn, "a turn failed", "reason", reason)
+	} else if slog.Default().Enabled(context.Background(), slog.LevelDebug) {
+		t.about.log(t.In(context.Background()), slog.LevelDebug, "a turn ended", "outcome", outcome, "ms", time.Since(t.start).Milliseconds())
+	}
 	if t.span != nil {
 		t.span.SetAttributes(attribute.String("prosa.outcome", outcome))
 		endSpan(t.span, outcome == Failed || outcome == Broke, cmp.Or(reason, outcome))
@@ -145,6 +156,9 @@ func Sent(ctx context.Context, start time.Time, send Send) {
 	sendSeconds.with().UpdateDuration(start)
 	if send.Refusal == "" && !send.Asked.IsZero() {
 		replySeconds.with().UpdateDuration(send.Asked)
+	}
+	if send.Refusal != "" {
+		send.log(ctx, slog.LevelWarn, "a send failed", "result", send.Refusal, "code", send.Code)
 	}
 	if tracing() {
 		span := send.startSpan(ctx, "send", trace.SpanKindClient, start)

@@ -37,7 +37,7 @@ type Endpoint struct {
 type Input struct {
 	URL         string   `json:"url" maxLength:"2000" example:"https://shop.example/prosa"`
 	Description string   `json:"description,omitzero" maxLength:"200"`
-	Events      []string `json:"events,omitzero" minItems:"1" uniqueItems:"true" enum:"message.created,message.updated,conversation.updated,conversion.created" doc:"All of them by default."`
+	Events      []string `json:"events,omitzero" minItems:"1" uniqueItems:"true" enum:"message.created,message.updated,conversation.updated,conversion.created,alert.opened,alert.closed" doc:"All of them by default."`
 	Enabled     *bool    `json:"enabled,omitzero" doc:"True by default."`
 }
 
@@ -45,7 +45,7 @@ type Input struct {
 type Patch struct {
 	URL         *string  `json:"url,omitzero" maxLength:"2000"`
 	Description *string  `json:"description,omitzero" maxLength:"200"`
-	Events      []string `json:"events,omitzero" minItems:"1" uniqueItems:"true" enum:"message.created,message.updated,conversation.updated,conversion.created"`
+	Events      []string `json:"events,omitzero" minItems:"1" uniqueItems:"true" enum:"message.created,message.updated,conversation.updated,conversion.created,alert.opened,alert.closed"`
 	Enabled     *bool    `json:"enabled,omitzero"`
 }
 

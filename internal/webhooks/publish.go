@@ -15,7 +15,8 @@ import (
 const EventConversionCreated = "conversion.created"
 
 // eventTypes are all that an endpoint can get. Any other is the panel's own.
-var eventTypes = []string{inbox.EventMessageCreated, inbox.EventMessageUpdated, inbox.EventConversationUpdated, EventConversionCreated}
+var eventTypes = []string{inbox.EventMessageCreated, inbox.EventMessageUpdated, inbox.EventConversationUpdated, EventConversionCreated,
+	EventAlertOpened, EventAlertClosed}
 
 // Event is something to tell a tenant's endpoints.
 type Event struct {

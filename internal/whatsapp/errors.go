@@ -3,6 +3,7 @@ package whatsapp
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"math"
 	"net/http"
 	"strings"
@@ -64,6 +65,11 @@ func (e *Error) Error() string {
 		return e.Message
 	}
 	return fmt.Sprintf("WhatsApp error %d: %s", e.Code, e.Message)
+}
+
+// LogValue leaves out the message, in which Meta may quote a text or a phone.
+func (e *Error) LogValue() slog.Value {
+	return slog.StringValue(fmt.Sprintf("WhatsApp: %s (HTTP %d, code %d)", e.Action, e.HTTPStatus, e.Code))
 }
 
 // graphError reads an error object from a response or a failed status.

@@ -7,7 +7,14 @@ import { useText } from './text'
 
 export type Endpoint = Schemas['WebhookEndpoint']
 
-export const eventTypes = ['message.created', 'message.updated', 'conversation.updated', 'conversion.created'] as const
+export const eventTypes = [
+  'message.created',
+  'message.updated',
+  'conversation.updated',
+  'conversion.created',
+  'alert.opened',
+  'alert.closed',
+] as const
 
 export function useEventName() {
   const t = useText()

@@ -27,6 +27,8 @@ export const useText = defineText({
   'message.updated': ['Mensagem alterada', 'Message changed'],
   'conversation.updated': ['Conversa alterada', 'Conversation changed'],
   'conversion.created': ['Conversão registrada', 'Conversion recorded'],
+  'alert.opened': ['Alerta aberto', 'Alert opened'],
+  'alert.closed': ['Alerta encerrado', 'Alert closed'],
   state: ['Situação', 'State'],
   on: ['Ativo', 'On'],
   off: ['Desligado', 'Off'],
