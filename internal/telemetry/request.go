@@ -20,34 +20,36 @@ import (
 // is not read, or anyone could have any request sampled.
 func Requests(webhookPattern string) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			var span trace.Span
-			start := time.Now()
-			if tracing() {
-				span = startSpan(r.Context(), "request", trace.SpanKindServer, start)
-				r = r.WithContext(trace.ContextWithSpan(r.Context(), span))
-			}
-			status := serve(next, w, r)
-			method, route, code := r.Method, r.Pattern, codeOf(status)
-			if route == "" { // the panel's files, and whatever a stranger makes up
-				method, route = "other", "other"
-			}
-			if method == http.MethodPost && route == webhookPattern {
-				webhooks.with(webhookResult(status)).Inc()
-				webhookSeconds.with().UpdateDuration(start)
-			} else {
-				requests.with(method, route, code).Inc()
-				requestSeconds.with(method, route).UpdateDuration(start)
-			}
-			if span != nil {
-				span.SetName(method + " " + route)
-				span.SetAttributes(attribute.String("http.request.method", method), attribute.String("http.route", route),
-					attribute.Int("http.response.status_code", status))
-				channel, _ := id.Parse[id.Channel](r.PathValue("channel"))
-				setID(span, "prosa.channel.id", channel)
-				endSpan(span, status >= http.StatusInternalServerError, code)
-			}
-		})
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { measure(next, w, r, webhookPattern) })
+	}
+}
+
+func measure(next http.Handler, w http.ResponseWriter, r *http.Request, webhookPattern string) {
+	var span trace.Span
+	start := time.Now()
+	if tracing() {
+		span = startSpan(r.Context(), "request", trace.SpanKindServer, start)
+		r = r.WithContext(trace.ContextWithSpan(r.Context(), span))
+	}
+	status := serve(next, w, r)
+	method, route, code := r.Method, r.Pattern, codeOf(status)
+	if route == "" { // the panel's files, and whatever a stranger makes up
+		method, route = "other", "other"
+	}
+	if method == http.MethodPost && route == webhookPattern {
+		webhooks.with(webhookResult(status)).Inc()
+		webhookSeconds.with().UpdateDuration(start)
+	} else {
+		requests.with(method, route, code).Inc()
+		requestSeconds.with(method, route).UpdateDuration(start)
+	}
+	if span != nil {
+		span.SetName(method + " " + route)
+		span.SetAttributes(attribute.String("http.request.method", method), attribute.String("http.route", route),
+			attribute.Int("http.response.status_code", status))
+		channel, _ := id.Parse[id.Channel](r.PathValue("channel"))
+		setID(span, "prosa.channel.id", channel)
+		endSpan(span, status >= http.StatusInternalServerError, code)
 	}
 }
 

@@ -214,7 +214,7 @@ func TestNothingPrivateIsLoggedOrTraced(t *testing.T) {
 	app.TryDeliver(app.Webhook(app.Customer.Change(app.Customer.Text(private))), app.AppSecret)
 	logged("could not serve a webhook")
 	quote("providers")
-	app.Try(http.MethodPost, "/model-providers", apptest.JSON{"name": private, "base_url": app.Model.URL})
+	app.Try(http.MethodPost, "/model-providers", apptest.JSON{"name": private, "base_url": app.Model.URL, "api_key": private})
 	logged("request failed")
 
 	leak := regexp.MustCompile(strings.Join(append(phones, app.Customer.Phone, private, regexp.QuoteMeta(app.Key)), "|"))
