@@ -4486,14 +4486,18 @@ export interface components {
             tokens: number;
         };
         Alert: {
-            /** @description Absent from an alert about the whole tenant. */
+            /** @description Absent unless it concerns one channel. */
             channel_id?: string;
             /** Format: date-time */
             created_at: string;
             id: string;
             /** @enum {string} */
-            kind: "number_paused" | "sends_refused" | "account" | "budget_near" | "budget_spent" | "storage_near" | "storage_full" | "suspended";
+            kind: "number_paused" | "sends_refused" | "account" | "budget_near" | "budget_spent" | "storage_near" | "storage_full" | "suspended" | "provider_failing" | "server_failing";
             message: string;
+            /** @description Of provider_failing. */
+            provider_id?: string;
+            /** @description Of server_failing. */
+            server_id?: string;
         };
         AlertList: {
             items: components["schemas"]["Alert"][];
@@ -7575,14 +7579,14 @@ export interface components {
             /** @description True by default. */
             enabled?: boolean | null;
             /** @description All of them by default. */
-            events?: ("message.created" | "message.updated" | "conversation.updated" | "conversion.created")[];
+            events?: ("message.created" | "message.updated" | "conversation.updated" | "conversion.created" | "alert.opened" | "alert.closed")[];
             /** @example https://shop.example/prosa */
             url: string;
         };
         WebhookPatch: {
             description?: string | null;
             enabled?: boolean | null;
-            events?: ("message.created" | "message.updated" | "conversation.updated" | "conversion.created")[];
+            events?: ("message.created" | "message.updated" | "conversation.updated" | "conversion.created" | "alert.opened" | "alert.closed")[];
             url?: string | null;
         };
         WebhookReplay: {
