@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-serial-runners: true
-  build-tags: [interop]
+  build-tags: [interop, soak]
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused

@@ -83,9 +83,10 @@ func TestEveryCommitOrItsAnswerLost(t *testing.T) {
 
 // Leases run out in real time here, since a frozen worker goes by its own clock to
 // tell that a claimed send is stale. So that they run out together, each frozen worker is replaced.
-func TestWorkersFrozenInAndAfterTransactions(t *testing.T) {
+func TestWorkersFrozenInAndAfterEveryTransaction(t *testing.T) {
 	t.Parallel()
 	s := newShop(newCluster(t, ""))
+	const mostFrozen = 8 // each keeps its connections
 	var frozen []*node
 	freeze := func(n *node) bool {
 		n.Signal(syscall.SIGSTOP)
@@ -93,11 +94,14 @@ func TestWorkersFrozenInAndAfterTransactions(t *testing.T) {
 		frozen = append(frozen, n)
 		return false
 	}
-	for n := 1; s.strikeAt(worker, n, freeze); n += 3 {
-		s.fill()
+	for n, more := 1, true; more; n++ {
+		more = s.strikeAt(worker, n, freeze)
+		if s.fill(); len(frozen) == mostFrozen || !more && len(frozen) > 0 {
+			s.settle()
+			s.thaw(frozen...)
+			frozen = nil
+		}
 	}
-	s.settle()
-	s.thaw(frozen...)
 	s.wantAllAnswered()
 }
 
