@@ -81,7 +81,7 @@ func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 			}
 			return f
 		})
-		total.Usage = total.Usage.Add(step.Usage)
+		total.Usage = total.Usage.Add(step.Usage.plausible())
 		if x.sent {
 			total.Attempts++
 		}

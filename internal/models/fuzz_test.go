@@ -26,6 +26,8 @@ func FuzzResponse(f *testing.F) {
 	for _, api := range []API{Chat, Responses} {
 		f.Add(api == Responses, uint8(0), usualReply(api, false))
 		f.Add(api == Responses, uint8(0), usualReply(api, true))
+		f.Add(api == Responses, uint8(0), strings.ReplaceAll(usualReply(api, true), `_tokens":`, `_tokens":-`))
+		f.Add(api == Responses, uint8(0), strings.ReplaceAll(usualReply(api, false), "call_1", ""))
 		f.Add(api == Responses, uint8(200), `{"error":{"message":"Unsupported parameter: 'temperature' for `+testKey+`","code":"a","param":"b"}}`)
 	}
 	f.Fuzz(func(t *testing.T, responses bool, over200 uint8, body string) {

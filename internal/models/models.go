@@ -115,3 +115,9 @@ type Usage struct {
 func (u Usage) Add(other Usage) Usage {
 	return Usage{u.Input + other.Input, u.Cached + other.Cached, u.Output + other.Output, u.Reasoning + other.Reasoning}
 }
+
+// plausible keeps a provider's counts for one request from lowering or overflowing the sums that they go into.
+func (u Usage) plausible() Usage {
+	bound := func(tokens int) int { return min(max(tokens, 0), 100_000_000) }
+	return Usage{Input: bound(u.Input), Cached: bound(u.Cached), Output: bound(u.Output), Reasoning: bound(u.Reasoning)}
+}
