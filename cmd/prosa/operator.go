@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/caarlos0/env/v11"
 
@@ -15,8 +16,8 @@ import (
 
 var operator = command{
 	name:     "operator",
-	operands: "EMAIL | export TENANT FILE | erase TENANT NAME",
-	summary:  "Make an operator, or export or erase a tenant",
+	operands: "EMAIL | export TENANT FILE | erase TENANT NAME |\n       limits TENANT [LIMIT=VALUE ...] | suspend TENANT REASON | resume TENANT",
+	summary:  "Make an operator, or limit, suspend, export or erase a tenant",
 	help: `With an e-mail address, prints a link that works once, for an hour. Whoever opens it
 chooses a password for EMAIL and becomes an operator of the installation. It also
 lets in an operator who has lost their password.
@@ -25,14 +26,27 @@ export writes all that a tenant has, but for secrets, to a new zip FILE.
 erase erases a tenant for good. NAME is its name, to confirm.
 TENANT is the tenant's id, as GET /api/v1/tenants lists it.
 
-It needs DATABASE_URL, PROSA_SECRET_KEY and PROSA_PUBLIC_URL as the API has them,
-and export needs the PROSA_S3_ variables if files are in a bucket.`,
+These need DATABASE_URL, PROSA_SECRET_KEY and PROSA_PUBLIC_URL as the API has them,
+and export needs the PROSA_S3_ variables if files are in a bucket.
+
+limits, suspend and resume take a tenant's name or id, and print its limits and use.
+They call the API at PROSA_PUBLIC_URL, with PROSA_OPERATOR_TOKEN.
+
+  prosa operator limits "Padaria Aurora" storage_mb=500 budget.tokens=20000000
+  prosa operator suspend "Padaria Aurora" "The March invoice is unpaid."
+  prosa operator resume "Padaria Aurora"
+
+The limits are concurrent_turns, contact_turns, requests_per_minute, storage_mb, and
+for a month budget.tokens, budget.cost and budget.currency. A budget of 0 is none.`,
 	define: func(flags *flag.FlagSet) func() error {
 		return func() error { return operate(context.Background(), env.ToMap(os.Environ()), flags.Args()) }
 	},
 }
 
 func operate(ctx context.Context, environment map[string]string, args []string) error {
+	if len(args) > 0 && slices.Contains(tenantVerbs, args[0]) {
+		return govern(ctx, environment, args, os.Stdout)
+	}
 	onTenant := len(args) == 3 && (args[0] == "export" || args[0] == "erase")
 	if !onTenant && len(args) != 1 {
 		return errors.New(`give one e-mail address, "export TENANT FILE" or "erase TENANT NAME"; see "prosa help operator"`)

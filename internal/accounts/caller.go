@@ -58,4 +58,11 @@ type Caller struct {
 	Operator bool
 	// Assistant marks a key that works only on Prosa's MCP server. Autonomous spares it asking for consent there.
 	Assistant, Autonomous bool
+
+	// RequestsPerMinute and Suspended are the tenant's.
+	RequestsPerMinute int
+	Suspended         bool
 }
+
+// SQLAllowed selects a Caller's RequestsPerMinute and Suspended from a tenant t, which may be missing.
+const SQLAllowed = `coalesce((t.limits->'requests_per_minute')::int, 0), t.suspension IS NOT NULL`

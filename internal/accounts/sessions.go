@@ -82,8 +82,8 @@ UNION ALL SELECT tenant_id, user_id, 'owner', true FROM visits WHERE expires_at 
 const (
 	sqlAuthenticate = `
 SELECT u.id, u.name, u.operator, sessions.used_at < now() - interval '1 hour',
-       coalesce((SELECT role FROM (` + sqlRoles + `) r WHERE user_id = u.id AND tenant_id = $2 ORDER BY visiting DESC LIMIT 1), '')
-FROM sessions JOIN users u ON u.id = sessions.user_id WHERE hash = $1 AND ` + sqlSessionLive
+       coalesce((SELECT role FROM (` + sqlRoles + `) r WHERE user_id = u.id AND tenant_id = $2 ORDER BY visiting DESC LIMIT 1), ''), ` + SQLAllowed + `
+FROM sessions JOIN users u ON u.id = sessions.user_id LEFT JOIN tenants t ON t.id = $2 WHERE hash = $1 AND ` + sqlSessionLive
 	sqlTouchSession = `UPDATE sessions SET used_at = now() WHERE hash = $1`
 )
 
@@ -91,7 +91,8 @@ FROM sessions JOIN users u ON u.id = sessions.user_id WHERE hash = $1 AND ` + sq
 // if the user may act in it. Nothing is cached, so a change holds at once.
 func (s *Store) Authenticate(ctx context.Context, token string, tenant id.Tenant) (Caller, error) {
 	caller, hash, stale := Caller{Scopes: []Scope{ScopeFull}}, secrets.Hash(token), false
-	err := s.db.AcrossTenants().QueryRow(ctx, sqlAuthenticate, hash, tenant).Scan(&caller.User, &caller.Name, &caller.Operator, &stale, &caller.Role)
+	err := s.db.AcrossTenants().QueryRow(ctx, sqlAuthenticate, hash, tenant).
+		Scan(&caller.User, &caller.Name, &caller.Operator, &stale, &caller.Role, &caller.RequestsPerMinute, &caller.Suspended)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Caller{}, &fault.Error{Kind: fault.KindUnauthorized, Message: "the session has ended; sign in again"}
 	}

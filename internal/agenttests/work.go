@@ -150,6 +150,9 @@ func (s *Service) attempt(ctx context.Context, c claim) (Verdict, []turns.Trace,
 	} else if err != nil {
 		return Verdict{}, nil, err
 	}
+	if err := stage.Halt.Err(); err != nil {
+		return Verdict{Error: "The test was not played: " + err.Error()}, nil, nil
+	}
 	return play(ctx, stage, test.Spec)
 }
 

@@ -53,7 +53,7 @@ func TestSavedConversationPassesWithNoSideEffectsAndFailsOnABrokenDraft(t *testi
 	wantJSON(t, app.Patch("/tests/"+test.Get("id").Str, []byte(test.Get("{turns}").Raw)), "turns", test.Get("turns").Raw)
 
 	counts := func() (rows []int) {
-		for _, table := range []string{"messages", "turns", "journal", "usage", "conversions", "contacts", "simulations"} {
+		for _, table := range []string{"messages", "turns", "journal", "conversions", "contacts", "simulations"} {
 			rows = append(rows, app.Count(table))
 		}
 		return append(rows, len(app.WhatsApp.Requests()), len(app.MCP.Tool("lookup").Requests()), len(app.MCP.Tool("charge").Requests()))

@@ -26,6 +26,7 @@ const shutdownWait = 15 * time.Second
 func (a *App) Handler() http.Handler {
 	return httpapi.New(httpapi.Services{
 		Tenants:        a.tenants,
+		Limits:         a.limits(),
 		Accounts:       a.accounts,
 		Audit:          a.audit,
 		Providers:      a.providers,

@@ -86,7 +86,7 @@ func TestASimulatedChargeAsksFirstAndTouchesNothingReal(t *testing.T) {
 	wantEqual(t, "the results that it remembers", len(lastPrompt(app.Model).Texts(models.ToolResult)), 2)
 	first := sim.Want(200, http.MethodGet, sim.path+"/turns/"+again.Get("turns.0.id").Str, nil)
 	wantEqual(t, "the first trace", first.Raw, done.Get("trace").Raw+"\n")
-	for _, table := range []string{"conversations", "contacts", "turns", "journal", "conversions", "usage", "approvals", "charges"} {
+	for _, table := range []string{"conversations", "contacts", "turns", "journal", "conversions", "approvals", "charges"} {
 		wantEqual(t, table, app.Count(table), 0)
 	}
 	wantJSON(t, app.Get("/webhook-endpoints/"+endpoint+"/deliveries"), "items.#", "0")

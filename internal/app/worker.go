@@ -16,6 +16,7 @@ import (
 	"github.com/prosahq/prosa/internal/followups"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/jobs"
+	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
@@ -58,6 +59,7 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Every[jobs.Forget](work, 6*time.Hour, func(ctx context.Context) error {
 		return errors.Join(a.accounts.Forget(ctx), a.audit.Forget(ctx), consents.Forget(ctx), a.inbox.ForgetReceipts(ctx), a.outreach.ForgetRequests(ctx), a.simulator.Forget(ctx), a.pages.Forget(ctx))
 	})
+	jobs.Every[limits.Job](work, limits.Interval, a.limits().Enforce)
 	jobs.Every[inbox.TendJob](work, 5*time.Second, a.inbox.Tend)
 	jobs.Every[search.IndexJob](work, search.IndexInterval, (&search.Store{DB: a.db}).Index)
 	jobs.Every[reports.CloseJob](work, reports.CloseInterval, reports.NewStore(a.db).CloseDays)

@@ -34,7 +34,7 @@ SELECT a.follow_ups, t.id, t.time_zone, t.hours, h.id, t.revision, now()
 FROM agents a
 JOIN channels h ON h.tenant_id = a.tenant_id AND h.agent_id = a.id AND h.disconnected_at IS NULL
 JOIN tenants t ON t.id = a.tenant_id
-WHERE a.follow_ups::text <> '{}'`
+WHERE a.follow_ups::text <> '{}' AND t.halt = ''`
 
 func (s *Sweeper) remind(ctx context.Context) error {
 	rows, _ := s.DB.AcrossTenants().Query(ctx, sqlPlans)

@@ -63,6 +63,9 @@ func (a *api) serveMCP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	caller, err := a.byAssistantKey(r)
 	if err == nil {
+		err = a.allowances.spend(caller, w)
+	}
+	if err == nil {
 		a.Assistants.Serve(w, r, a.admitted(r, caller))
 		return
 	}

@@ -38,8 +38,9 @@ func init() { //nolint:gochecknoinits // they must be set once, before any API i
 // api is what resources are registered on.
 type api struct {
 	Services
-	huma     huma.API
-	browsers browsers
+	huma       huma.API
+	browsers   browsers
+	allowances allowances
 	// guards has each route's check of a caller, by the route's name.
 	guards map[string]func(accounts.Caller) error
 }
@@ -59,6 +60,7 @@ func New(services Services) http.Handler {
 
 	a := &api{Services: services, huma: humachi.New(router, config(services.PublicURL)), guards: map[string]func(accounts.Caller) error{}}
 	a.browsers = newBrowsers(services.PublicURL, services.TrustedProxies)
+	a.allowances = newAllowances()
 	a.register()
 	a.mountOAuth(router)
 	a.mountLinks(router)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/agents"
@@ -111,7 +112,9 @@ func (r resource) operation(call route) huma.Operation {
 		Middlewares:  huma.Middlewares{r.admit},
 	}
 	r.access.describe(&operation)
-	r.api.guards[call.name] = func(caller accounts.Caller) error { return r.access.check(caller, call.method) }
+	r.api.guards[call.name] = func(caller accounts.Caller) error {
+		return cmp.Or(r.access.check(caller, call.method), checkSuspension(caller, call.method, call.name))
+	}
 	return operation
 }
 
@@ -119,7 +122,8 @@ func (r resource) admit(call huma.Context, next func(huma.Context)) {
 	call.SetHeader("Cache-Control", "no-store")
 	caller, err := r.api.authorize(call, r.access)
 	if err == nil {
-		err = r.checkIDs(call)
+		_, reply := humachi.Unwrap(call)
+		err = cmp.Or(r.api.allowances.spend(caller, reply), checkSuspension(caller, call.Method(), call.Operation().OperationID), r.checkIDs(call))
 	}
 	if err != nil {
 		refusal := explain(call.Context(), call.Operation().OperationID, err)

@@ -21,6 +21,7 @@ import (
 	"github.com/prosahq/prosa/internal/images"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/knowledge"
+	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/live"
 	"github.com/prosahq/prosa/internal/mcpservers"
 	"github.com/prosahq/prosa/internal/media"
@@ -46,6 +47,7 @@ import (
 // Services is what the API serves.
 type Services struct {
 	Tenants      *tenants.Store
+	Limits       *limits.Service
 	Accounts     *accounts.Store
 	Audit        *audit.Log
 	Providers    *providers.Store
@@ -99,6 +101,7 @@ type Services struct {
 // register adds the resources, in the order of the reference.
 func (a *api) register() {
 	a.registerTenants()
+	a.registerLimits()
 	a.registerOperators()
 	a.registerAuth()
 	a.registerTeam()

@@ -54,5 +54,5 @@ func (a *api) registerOperator() {
 	})
 	handle(r, route{method: http.MethodPost, path: "/{id}/enter", name: "enter-tenant", summary: "Enter tenant",
 		about: "Lets an operator who is signed in act there as an owner for 8 hours. The tenant's audit log shows it."}, a.enterTenant)
-	a.registerLimits(r)
+	a.registerOperatorLimits(r)
 }

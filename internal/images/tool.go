@@ -13,6 +13,8 @@ import (
 
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/toolkit"
@@ -46,6 +48,9 @@ func (s *Service) generate(ctx context.Context, call toolkit.Call, in order) (to
 		return toolkit.Result{}, err
 	}
 	client, err := s.Providers.Client(ctx, call.Tenant, cmp.Or(settings.ProviderID, call.Provider))
+	if err == nil {
+		err = limits.Meter(ctx, s.DB, client, call.Tenant, id.Agent{})
+	}
 	if err != nil {
 		return toolkit.Result{}, err
 	}
@@ -94,6 +99,9 @@ func (s *Service) claim(ctx context.Context, call toolkit.Call, limit int) (url 
 
 func (s *Service) draw(ctx context.Context, call toolkit.Call, client *models.Client, model, prompt string) (url string, err error) {
 	owner := call.OfConversation().ID()
+	if err := limits.CheckRoom(ctx, s.DB, call.Tenant, maxBytes); err != nil { // before it is paid for
+		return "", err
+	}
 	picture, err := client.Draw(ctx, model, prompt)
 	if failure, ok := errors.AsType[*models.Error](err); ok {
 		// A refusal costs nothing. After any other failure the provider may have done the work.

@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/tenants"
 )
 
 // Store reads and changes conversations.
@@ -51,6 +52,8 @@ type Change struct {
 	Now time.Time
 	// Revision is that of the tenant's settings.
 	Revision int64
+	// Halt is why the tenant's models are not to be called, if they are not.
+	Halt tenants.Halt
 	// Leased reports whether Work.Worker is alive.
 	Leased bool
 
@@ -64,6 +67,8 @@ type Change struct {
 	store  *Store
 	events []Event
 	nudge  bool
+	// contactTurns is the tenant's limit.
+	contactTurns int64
 
 	// notices are the tenant's, as JSON, and notified the last status that they were considered for.
 	notices      []byte
@@ -119,7 +124,7 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 }
 
 const sqlLoad db.Bulk = `
-SELECT s.n, clock_timestamp(), t.revision, c.channel_id, c.contact_id, c.phone, c.user_id,
+SELECT s.n, clock_timestamp(), t.revision, t.halt, (t.limits->'contact_turns')::bigint, c.channel_id, c.contact_id, c.phone, c.user_id,
        c.status, c.status_name, c.reason, c.reason_detail, c.tags,
        c.last_seq, c.asked_seq, c.answered_seq, c.takeover_seq, c.episode_id, c.follow_ups, c.asked_digest, c.busy_until,
        c.assignee_id, c.snoozed_until, c.switches, c.has_requests, c.waiting_since, c.read_seq, t.notices,
@@ -137,7 +142,7 @@ LEFT JOIN audiences a ON a.tenant_id = s.tenant_id`
 
 func (c *Change) scan(row pgx.Rows) error {
 	work, turn := &c.Work, &c.Work.Turn
-	return row.Scan(nil, &c.Now, &c.Revision, &c.Channel, &c.Contact, &c.Phone, &c.UserID,
+	return row.Scan(nil, &c.Now, &c.Revision, (*string)(&c.Halt), &c.contactTurns, &c.Channel, &c.Contact, &c.Phone, &c.UserID,
 		(*string)(&c.Status), &c.StatusName, &c.Reason, &c.ReasonDetail, &c.Tags,
 		&c.LastSeq, &c.AskedSeq, &c.AnsweredSeq, &c.TakeoverSeq, &c.Episode, &c.FollowUps, &c.AskedDigest, db.Time(&c.BusyUntil),
 		&c.Assignee, db.Time(&c.SnoozedUntil), &c.Switches, &c.HasRequests, db.Time(&c.WaitingSince), &c.ReadSeq, &c.notices,

@@ -12,11 +12,10 @@ const ReasonLoop = "loop"
 
 // Two bots would answer each other for ever. So each turn is paid for in time, and a
 // conversation that runs more than paceCredit ahead of the clock goes to a person.
-// That allows 120 turns at once and two a minute after that; but only five when each
-// answers the same words, as it does with an auto-reply.
+// That allows the tenant's limit of turns at once, and as many in each hour after that;
+// but only five when each answers the same words, as it does with an auto-reply.
 const (
 	paceCredit = time.Hour
-	turnCost   = 30 * time.Second
 	repeatCost = 12 * time.Minute
 	// minRepeat spares "sim" and "1", which people do say again and again.
 	minRepeat = 20
@@ -52,7 +51,7 @@ func (c *Change) worthAnswering(content *whatsapp.Content) bool {
 		c.spend(repeatCost)
 	}
 	if c.AskedDigest = digest; !c.Unanswered() && (c.Status == Bot || c.Status == Resolved) {
-		c.spend(turnCost)
+		c.spend(paceCredit / time.Duration(c.contactTurns))
 	}
 	return true
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/tenants"
 )
 
 // Settings are a tenant's choices for its inbox.
@@ -98,7 +99,7 @@ func (c *Change) notify() {
 	var notices Notices
 	_ = db.JSON{Value: &notices}.ScanBytes(c.notices) // UpdateSettings wrote them
 	text := notices.For(c.Status)
-	if text == "" || !c.WindowOpen() || c.By.Quiet {
+	if text == "" || !c.WindowOpen() || c.By.Quiet || c.Halt == tenants.Suspended {
 		return
 	}
 	c.Append(&Message{Author: ByNotice, Element: new(elements.Text(text)), Follows: true, Delivery: Delivery{State: Queued}})

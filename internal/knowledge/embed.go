@@ -9,6 +9,7 @@ import (
 
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/models"
 )
 
@@ -24,6 +25,9 @@ const (
 // embed makes one attempt. Its callers have better things to do than wait for another.
 func (s *Store) embed(ctx context.Context, tenant id.Tenant, with Embeddings, texts []string) ([][]float32, error) {
 	client, err := s.Providers.Client(ctx, tenant, with.ProviderID)
+	if err == nil {
+		err = limits.Meter(ctx, s.DB, client, tenant, id.Agent{})
+	}
 	if err != nil {
 		return nil, err
 	}

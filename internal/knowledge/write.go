@@ -10,6 +10,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/limits"
 )
 
 // PageInput adds a web page.
@@ -64,6 +65,9 @@ const sqlAdd = `
 INSERT INTO knowledge_sources (tenant_id, id, name, url, filename, content) VALUES ($1, $2, $3, $4, $5, $6) RETURNING ` + sourceColumns
 
 func (s *Store) add(ctx context.Context, tenant id.Tenant, name, address, filename string, content []byte) (source Source, err error) {
+	if err := limits.CheckRoom(ctx, s.DB, tenant, int64(len(content))); err != nil {
+		return source, err
+	}
 	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
 		if err := lock(ctx, tx, tenant); err != nil {
 			return err
@@ -102,6 +106,9 @@ func (s *Store) ReplaceFile(ctx context.Context, tenant id.Tenant, source Source
 		return Source{}, fault.Conflict("this source is a web page; refresh it instead")
 	}
 	content, err := receive(file)
+	if err == nil {
+		err = limits.CheckRoom(ctx, s.DB, tenant, int64(len(content)))
+	}
 	if err != nil {
 		return Source{}, err
 	}

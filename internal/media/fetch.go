@@ -16,6 +16,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/providers"
 	"github.com/prosahq/prosa/internal/whatsapp"
@@ -70,7 +71,12 @@ func (f *Fetcher) finish(ctx context.Context, t *task, lastTry bool) error {
 	defer cancel()
 	channel, err := f.channels.Live(working, t.tenant, t.channel)
 	if err == nil && !t.stored {
-		err = f.download(working, t, channel.Number)
+		// Its size is not known yet, so the last file that is kept may pass the limit.
+		if err = limits.CheckRoom(working, f.db, t.tenant, 1); fault.Is(err, fault.KindConflict) {
+			return f.forgo(ctx, t)
+		} else if err == nil {
+			err = f.download(working, t, channel.Number)
+		}
 	}
 	if err == nil && t.kind == whatsapp.KindAudio && !channel.Agent.IsZero() {
 		err = f.transcribe(working, t, channel)
@@ -88,6 +94,22 @@ func (f *Fetcher) finish(ctx context.Context, t *task, lastTry bool) error {
 		}
 	}
 	return f.update(ctx, t.File, `pending = false, error = $3`, db.Text(failure))
+}
+
+// forgo leaves a file with Meta for want of room, and says so on its message.
+func (f *Fetcher) forgo(ctx context.Context, t *task) error {
+	message, err := f.inbox.Message(ctx, t.tenant, t.message)
+	if err != nil {
+		return err
+	}
+	return f.inbox.Persist(ctx, inbox.Ref{Tenant: t.tenant, ID: message.ConversationID}, func(c *inbox.Change) error {
+		if m := c.Message(t.message); m != nil && m.Content.Media != nil {
+			m.Content.Media.NotKept = true
+			m.Amend()
+		}
+		c.Exec(`UPDATE files SET pending = false, error = $3 WHERE tenant_id = $1 AND id = $2`, t.tenant, t.id, "the account's storage was full")
+		return nil
+	}, inbox.At(message.Seq))
 }
 
 func hopeless(err error) bool {
@@ -131,6 +153,9 @@ func (f *Fetcher) transcribe(ctx context.Context, t *task, channel *channels.Liv
 	}
 	client, model, err := f.providers.Transcriber(ctx, t.tenant, agent.ProviderID)
 	if err != nil || client == nil {
+		return err
+	}
+	if err := limits.Meter(ctx, f.db, client, t.tenant, channel.Agent); err != nil {
 		return err
 	}
 	if err := f.audio.Acquire(ctx, t.Size); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/secrets"
 )
 
@@ -65,6 +66,9 @@ func (s *Store) Upload(ctx context.Context, tenant id.Tenant, f File, content io
 	f.id, f.tenant, f.MIME = id.New[id.File](), tenant, Type(f.MIME)
 	buffered := bufio.NewReader(content)
 	if err := f.checkSendable(buffered); err != nil {
+		return Upload{}, err
+	}
+	if err := limits.CheckRoom(ctx, s.db, tenant, f.Size); err != nil {
 		return Upload{}, err
 	}
 	token, kind := secrets.Token(""), formats[f.MIME].kind

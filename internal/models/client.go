@@ -29,6 +29,7 @@ type Client struct {
 	invalid  *fault // set when the provider's settings cannot work
 	lessons  *lru.Cache[lessonKey, adjustments]
 	timeout  time.Duration
+	spent    func(ctx context.Context, model string, used Usage)
 }
 
 const (

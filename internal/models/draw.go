@@ -36,5 +36,6 @@ func (c *Client) Draw(ctx context.Context, model, prompt string) (File, error) {
 	if f != nil {
 		return File{}, c.report(ctx, f, Usage{})
 	}
+	x.count(ctx, model, Usage{Output: tokensPerPicture})
 	return File{MIME: http.DetectContentType(picture), Data: picture}, nil
 }

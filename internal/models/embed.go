@@ -34,6 +34,7 @@ func (c *Client) Embed(ctx context.Context, model string, texts []string, retryF
 			return nil
 		})
 		if f == nil {
+			x.count(ctx, model, textUsage(texts))
 			return vectors, nil
 		}
 		if !retries.wait(ctx, f) {

@@ -49,6 +49,7 @@ func (c *Client) Transcribe(ctx context.Context, model string, audio File, langu
 			return nil
 		})
 		if f == nil {
+			x.count(ctx, model, audioUsage(float64(len(audio.Data))/audioBytesPerSecond))
 			return text, nil
 		}
 		if !retries.wait(ctx, f) {

@@ -76,9 +76,9 @@ func Claim(c *inbox.Change) (send *Send, wait time.Time) {
 				return nil, m.RetryAt
 			}
 			if mayGo(c, m) {
-				if c.HeldUntil.After(c.Now) {
+				if until := heldUntil(c); until.After(c.Now) {
 					parkBehindHold(c)
-					return nil, c.HeldUntil
+					return nil, until
 				}
 				if m.State == inbox.Unconfirmed {
 					c.Exec(`UPDATE messages SET repeats = repeats + 1 WHERE id = $1`, m.ID)
@@ -122,6 +122,8 @@ func mayGo(c *inbox.Change, m *inbox.Message) bool {
 		if !m.Follows && m.Seen == c.AnsweredSeq { // so that handing back answers again
 			c.AnsweredSeq, c.UnansweredSince = min(c.AskedSeq, m.Seen)-1, c.AskedAt
 		}
+	case stale(c, m):
+		expire(c, m)
 	case m.State == inbox.Unconfirmed && m.Repeats+1 >= maxUnconfirmed:
 		fail(c, m, inbox.ReasonUndeliverable, "Meta never confirmed this message. The customer may have it.")
 	case !c.WindowOpen() && m.Element.Type != elements.TypeTemplate:

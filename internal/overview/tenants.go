@@ -18,7 +18,7 @@ import (
 type Tenant struct {
 	ID               id.Tenant     `json:"id"`
 	Name             string        `json:"name"`
-	Trouble          string        `json:"trouble" enum:"number_paused,failing_server,unanswered,alert,none" doc:"The worst that it has, in this order. number_paused is a dead token or the like, and unanswered takes 5 minutes."`
+	Trouble          string        `json:"trouble" enum:"number_paused,budget,failing_server,unanswered,alert,suspended,none" doc:"The worst that it has, in this order, but suspended hides the others. number_paused is a dead token or the like, and unanswered takes 5 minutes."`
 	OldestUnanswered time.Time     `json:"oldest_unanswered_at,omitzero" doc:"Since when a customer has been owed an answer, by an agent or a person."`
 	Waiting          int           `json:"waiting" doc:"Conversations that wait for a person."`
 	Alerts           []Alert       `json:"alerts"`
@@ -26,10 +26,10 @@ type Tenant struct {
 	Month            reports.Spend `json:"month" doc:"Since the month began in the tenant's time zone."`
 }
 
-// Alert is an open alert of one of the tenant's numbers.
+// Alert is an open alert of the tenant, or of one of its numbers.
 type Alert struct {
-	Kind      string    `json:"kind" enum:"number_paused,sends_refused,account"`
-	Channel   string    `json:"channel" doc:"Its name."`
+	Kind      string    `json:"kind" enum:"number_paused,sends_refused,account,budget_near,budget_spent,storage_near,storage_full,suspended"`
+	Channel   string    `json:"channel" doc:"Its name. Empty in an alert about the whole tenant."`
 	Message   string    `json:"message"`
 	CreatedAt time.Time `json:"created_at"`
 }
@@ -55,7 +55,8 @@ WITH owed AS (
 ), alerted AS (
     SELECT a.tenant_id, bool_or(a.kind = 'number_paused') AS paused,
            json_agg(json_build_object('kind', a.kind, 'channel', c.name, 'message', a.message, 'created_at', a.created_at) ORDER BY a.id) AS alerts
-    FROM alerts a JOIN channels c ON c.id = a.channel_id AND c.disconnected_at IS NULL WHERE a.resolved_at IS NULL GROUP BY a.tenant_id
+    FROM alerts a LEFT JOIN channels c ON c.id = a.channel_id
+    WHERE a.resolved_at IS NULL AND c.disconnected_at IS NULL GROUP BY a.tenant_id
 ), failing AS (
     SELECT s.tenant_id, json_agg(json_build_object('id', s.id, 'name', s.name, 'error', f.error) ORDER BY s.id) AS servers
     FROM (SELECT tenant_id, server_id, max(error) AS error FROM (
@@ -64,10 +65,10 @@ WITH owed AS (
           ) e (tenant_id, server_id, error) GROUP BY tenant_id, server_id) f
     JOIN mcp_servers s ON s.tenant_id = f.tenant_id AND s.id = f.server_id AND s.enabled GROUP BY s.tenant_id
 )
-SELECT t.id, t.name, t.time_zone, (ARRAY['number_paused', 'failing_server', 'unanswered', 'alert', 'none'])[rank], oldest, coalesce(waiting, 0), alerts, servers
+SELECT t.id, t.name, t.time_zone, (ARRAY['number_paused', 'budget', 'failing_server', 'unanswered', 'alert', 'suspended', 'none'])[rank], oldest, coalesce(waiting, 0), alerts, servers
 FROM tenants t LEFT JOIN owed ON owed.tenant_id = t.id LEFT JOIN alerted ON alerted.tenant_id = t.id LEFT JOIN failing ON failing.tenant_id = t.id,
-LATERAL (SELECT CASE WHEN paused THEN 1 WHEN servers IS NOT NULL THEN 2 WHEN oldest < now() - interval '5 minutes' THEN 3
-                     WHEN alerts IS NOT NULL THEN 4 ELSE 5 END) AS worst (rank)
+LATERAL (SELECT CASE WHEN t.halt = 'suspended' THEN 6 WHEN paused THEN 1 WHEN t.halt = 'budget' THEN 2 WHEN servers IS NOT NULL THEN 3
+                     WHEN oldest < now() - interval '5 minutes' THEN 4 WHEN alerts IS NOT NULL THEN 5 ELSE 7 END) AS worst (rank)
 WHERE t.closed_at IS NULL AND (strpos(lower(t.name), lower($1)) > 0 OR t.id::text = $1)
 ORDER BY rank, oldest, waiting DESC NULLS LAST, t.name, t.id LIMIT $2 OFFSET $3`
 

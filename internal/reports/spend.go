@@ -57,12 +57,18 @@ LATERAL (
           GROUP BY model, category) each
 ) u (models, categories, counts, inputs, cached, outputs)`
 
+// MonthOf gives the bounds of the month that at is in, in its own time zone.
+func MonthOf(at time.Time) (begins, ends time.Time) {
+	next := time.Date(at.Year(), at.Month()+1, 1, 0, 0, 0, 0, time.UTC)
+	return dayBegins(at, 1-at.Day(), at.Location()), dayBegins(next, 0, at.Location())
+}
+
 // ThisMonth gives the operator each tenant's spending since the month began in its time zone.
 func (s *Store) ThisMonth(ctx context.Context, of []tenants.Tenant) (map[id.Tenant]Spend, error) {
 	ids, since, zones := make([]id.Tenant, len(of)), make([]time.Time, len(of)), make([]string, len(of))
 	for i, tenant := range of {
-		now := time.Now().In(tenant.Zone())
-		ids[i], since[i], zones[i] = tenant.ID, dayBegins(now, 1-now.Day(), now.Location()), tenant.TimeZone
+		ids[i], zones[i] = tenant.ID, tenant.TimeZone
+		since[i], _ = MonthOf(time.Now().In(tenant.Zone()))
 	}
 	var (
 		tenant                          id.Tenant

@@ -24,7 +24,8 @@ const (
 )
 
 const sqlUnderWay = `
-SELECT tenant_id, conversation_id FROM work UNION SELECT tenant_id, conversation_id FROM approvals WHERE state IN ('pending', 'approved')`
+SELECT tenant_id, conversation_id FROM work UNION SELECT tenant_id, conversation_id FROM approvals WHERE state IN ('pending', 'approved')
+UNION SELECT tenant_id, id FROM conversations WHERE reason IN ('suspended', 'budget')`
 
 // sqlStopTheRest covers what would act with no new message. Counts of reminders go past
 // any agent's limit: a conversation's is reset by its next message, and a new Pix has its own.

@@ -10,9 +10,12 @@ import (
 
 	"github.com/prosahq/prosa/internal/agents"
 	"github.com/prosahq/prosa/internal/approvals"
+	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/limits"
+	"github.com/prosahq/prosa/internal/tenants"
 	"github.com/prosahq/prosa/internal/turns"
 )
 
@@ -26,6 +29,11 @@ type Stage struct {
 	Now time.Time
 	// Playback, if set, answers in place of the tools, so nothing has to ask first.
 	Playback *agents.Playback
+	// Halt, unless empty, is why no turn is to be played.
+	Halt tenants.Halt
+
+	// db records what turns use, since a pretend one is paid for too.
+	db *db.DB
 }
 
 // Begin opens the turn that is due, unless it is open, and gives its trace so far.
@@ -58,6 +66,9 @@ func (s *Session) Play(ctx context.Context, stage Stage, report func(turns.Trace
 		return s.trace(stage.Agent), err
 	}
 
+	for _, used := range outcome.ByModel {
+		limits.Record(ctx, stage.db, stage.Context.Tenant, stage.Agent.ID, used.Model, used.Usage)
+	}
 	c, open := s.change(), s.open()
 	turns.Rehearse(c, turn, stage.Agent, stage.Locale, outcome)
 	s.keep(c)

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -45,7 +46,7 @@ func (s *Service) advance(ctx context.Context, tenant id.Tenant, simulation id.S
 	stage, err := s.stage(ctx, r)
 	if fault.Is(err, fault.KindInvalid) {
 		return Simulation{}, fault.Conflict("the draft no longer fits the agent; give another: %v", err)
-	} else if err != nil {
+	} else if err = cmp.Or(err, stage.Halt.Err()); err != nil {
 		return Simulation{}, err
 	}
 	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
@@ -99,7 +100,7 @@ func (s *Service) Stage(ctx context.Context, tenantID id.Tenant, simulation id.S
 	if err != nil {
 		return Stage{}, err
 	}
-	stage := Stage{Locale: tenant.Locale, Context: agents.Context{Tenant: tenantID, Conversation: id.Conversation(simulation),
+	stage := Stage{db: s.DB, Halt: tenant.Halt, Locale: tenant.Locale, Context: agents.Context{Tenant: tenantID, Conversation: id.Conversation(simulation),
 		Contact: agents.Contact{ID: id.Contact(simulation), Name: contact.Name, Phone: contact.Phone, Fields: contact.Fields}}}
 	if stage.Agent, err = load(tenant); err != nil {
 		return stage, err

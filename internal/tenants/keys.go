@@ -54,8 +54,8 @@ type CreatedKey struct {
 
 const (
 	sqlAuthenticate = `
-SELECT tenant_id, id, name, role, scopes, assistant, autonomous, expires_at, coalesce(last_used_at < now() - interval '1 minute', true)
-FROM api_keys WHERE hash = $1 AND coalesce(expires_at > now(), true)`
+SELECT t.id, k.id, k.name, role, scopes, assistant, autonomous, expires_at, coalesce(last_used_at < now() - interval '1 minute', true), ` + accounts.SQLAllowed + `
+FROM api_keys k JOIN tenants t ON t.id = k.tenant_id WHERE hash = $1 AND coalesce(expires_at > now(), true)`
 	sqlTouchKey = `UPDATE api_keys SET last_used_at = now() WHERE id = $1`
 )
 
@@ -63,7 +63,8 @@ FROM api_keys WHERE hash = $1 AND coalesce(expires_at > now(), true)`
 func (s *Store) Authenticate(ctx context.Context, key string) (caller accounts.Caller, err error) {
 	var stale bool
 	err = s.db.AcrossTenants().QueryRow(ctx, sqlAuthenticate, secrets.Hash(key)).
-		Scan(&caller.Tenant, &caller.Key, &caller.Name, &caller.Role, &caller.Scopes, &caller.Assistant, &caller.Autonomous, db.Time(&caller.Expires), &stale)
+		Scan(&caller.Tenant, &caller.Key, &caller.Name, &caller.Role, &caller.Scopes, &caller.Assistant, &caller.Autonomous, db.Time(&caller.Expires), &stale,
+			&caller.RequestsPerMinute, &caller.Suspended)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return caller, &fault.Error{Kind: fault.KindUnauthorized, Message: "the key is unknown, has expired or was revoked"}
 	}

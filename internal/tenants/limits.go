@@ -1,13 +1,5 @@
 package tenants
 
-import (
-	"context"
-
-	"github.com/jackc/pgx/v5"
-
-	"github.com/prosahq/prosa/internal/id"
-)
-
 // Limits are what the operator allows a tenant. The column that holds them has their defaults.
 type Limits struct {
 	ConcurrentTurns   int    `json:"concurrent_turns" example:"1000" doc:"Turns under way at once. More queue."`
@@ -31,15 +23,4 @@ type LimitsPatch struct {
 	RequestsPerMinute *int    `json:"requests_per_minute,omitempty" minimum:"60" maximum:"100000000"`
 	StorageMB         *int64  `json:"storage_mb,omitempty" minimum:"1" maximum:"1000000000"`
 	Budget            *Budget `json:"budget,omitempty" doc:"Replaces the monthly budget. An empty object is none."`
-}
-
-const sqlSetLimits = `UPDATE tenants SET limits = limits || $2 WHERE id = $1 RETURNING ` + columns
-
-// SetLimits changes a tenant's limits.
-func (s *Store) SetLimits(ctx context.Context, tenant id.Tenant, patch LimitsPatch) (updated Tenant, err error) {
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		updated, err = one(ctx, tx, sqlSetLimits, tenant, patch)
-		return err
-	})
-	return updated, err
 }

@@ -21,7 +21,7 @@ type Store struct{ db *db.DB }
 func NewStore(database *db.DB) *Store { return &Store{db: database} }
 
 // columns are in the order of Tenant's fields.
-const columns = `id, name, time_zone, locale, statuses, created_at, hours, resolve_after_hours, limits`
+const columns = `id, name, time_zone, locale, statuses, created_at, hours, resolve_after_hours, limits, halt, suspension`
 
 const sqlInsert = `
 INSERT INTO tenants (id, name, time_zone, locale, statuses) VALUES ($1, $2, $3, $4, coalesce($5::jsonb, '[]'))

@@ -30,7 +30,9 @@ type Tenant struct {
 	Hours             hours.Hours `json:"hours"`
 	ResolveAfterHours int         `json:"resolve_after_hours"`
 
-	Limits Limits `json:"limits"`
+	Limits     Limits      `json:"limits"`
+	Halt       Halt        `json:"halt,omitzero" enum:"suspended,budget" doc:"Why no model is called, if none is."`
+	Suspension *Suspension `json:"suspension,omitzero"`
 }
 
 // Zone is the tenant's time zone.

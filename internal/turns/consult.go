@@ -24,7 +24,7 @@ type Consultation struct {
 // can send or change the conversation; only its trace is saved.
 func (r *Runner) Consult(ctx context.Context, ref inbox.Ref, task string, readOnly bool) (Consultation, error) {
 	var state inbox.Change
-	if err := r.Inbox.Apply(ctx, ref, func(c *inbox.Change) error { state = *c; return nil }); err != nil {
+	if err := r.Inbox.Apply(ctx, ref, func(c *inbox.Change) error { state = *c; return c.Halt.Err() }); err != nil {
 		return Consultation{}, err
 	}
 	want := Want{Tenant: ref.Tenant, Channel: state.Channel,

@@ -8,6 +8,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
+	"github.com/prosahq/prosa/internal/tenants"
 )
 
 const (
@@ -94,6 +95,8 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 // obstacle says why the agent cannot answer, if it cannot.
 func obstacle(c *inbox.Change, setup *Setup) *agents.Failure {
 	switch {
+	case c.Halt != "":
+		return &agents.Failure{Reason: string(c.Halt)}
 	case setup.Problem != nil:
 		return &agents.Failure{Reason: ReasonSettings, Detail: setup.Problem.Error()}
 	case setup.Agent == nil:
@@ -106,7 +109,7 @@ func obstacle(c *inbox.Change, setup *Setup) *agents.Failure {
 	return nil
 }
 
-// Superseded reports whether the run should stop, for a person or for a newer message.
+// Superseded reports whether the run should stop, for a person, a suspension or a newer message.
 func (r *Run) Superseded(c *inbox.Change) bool {
-	return c.Work.Turn.Interrupted || c.AskedSeq > r.seen && c.Work.Turn.Restarts < maxRestarts
+	return c.Work.Turn.Interrupted || c.Halt == tenants.Suspended || c.AskedSeq > r.seen && c.Work.Turn.Restarts < maxRestarts
 }

@@ -73,6 +73,8 @@ type Media struct {
 	// Filename is chosen by the customer: never use it as a path.
 	Filename string `json:"filename,omitzero"`
 	Voice    bool   `json:"voice,omitzero"`
+	// NotKept is Prosa's own mark.
+	NotKept bool `json:"not_kept,omitzero" doc:"The file was not downloaded, because the tenant's storage was full."`
 }
 
 // Location is a place that the customer shared.
