@@ -204,7 +204,7 @@ func TestEveryUseOfAModelIsCounted(t *testing.T) {
 	app.Put("/knowledge/settings", object{"embeddings": object{"provider_id": app.ProviderID, "model": "embedder"}})
 	wantUsed("embedder", 7, 0)
 
-	app., object{"model": "painter", "daily_limit": 1})
+	app.Put("/image-settings", object{"model": "painter", "daily_limit": 1})
 	simulation := "/simulations/" + app.Post("/simulations", object{"agent_id": app.AgentID}).Get("id").Str
 	playSimulation(app, simulation, calls("generate_image", `{"prompt":"A cake"}`), drawn, says("Here."))
 	wantUsed("painter", 0, 1000)

@@ -8,30 +8,38 @@ import { useText } from './text'
 
 const numbersPage: string = '/settings/channels'
 const aboutNumbers = ['number_paused', 'sends_refused', 'account'] as const
+const limitsPage: string = '/settings/limits'
+/** The API words these in English, and the usage page has the same figures. */
+export const aboutLimits = ['budget_near', 'budget_spent', 'storage_near', 'storage_full'] as const
 
-/** The newest open alert, above every screen. */
+/** A suspension, or else the newest open alert, above every screen. */
 export function AlertsBanner() {
   const t = useText()
   const { can } = useSession()
-  const [alert, ...others] = useGet('/alerts', { refetchInterval: 30_000 }).data?.items ?? []
+  const alerts = useGet('/alerts', { refetchInterval: 30_000 }).data?.items ?? []
+  const suspension = alerts.find(({ kind }) => kind === 'suspended')
+  const [alert, ...others] = suspension ? [suspension] : alerts
   const dismiss = useAction((id: string) => request('delete', '/alerts/{id}', { path: { id } }), {
     refresh: ['/alerts'],
   })
   if (!alert) return null
   const kind = aboutNumbers.find((known) => known === alert.kind)
+  const limit = aboutLimits.find((known) => known === alert.kind)
   return (
     <section aria-label={t('alerts')} aria-live="polite" className={classes.alert}>
       <IconAlertTriangle size={18} />
       <Text flex={1} miw={0}>
-        <b>{t(kind ?? 'otherAlert')}</b> {alert.message}{' '}
-        {kind && can('admin') && (
-          <AnchorLink to={numbersPage} c="inherit" fw={600}>
-            {t('fix')}
+        <b>{t(kind ?? limit ?? (suspension ? 'suspended' : 'otherAlert'))}</b> {!limit && alert.message}{' '}
+        {(kind || limit) && can('admin') && (
+          <AnchorLink to={limit ? limitsPage : numbersPage} c="inherit" fw={600}>
+            {t(limit ? 'seeUse' : 'fix')}
           </AnchorLink>
         )}
       </Text>
       {others.length > 0 && <Text size="xs">{t('moreAlerts', { count: others.length })}</Text>}
-      {can('admin') && <CloseButton c="inherit" aria-label={t('dismiss')} onClick={() => dismiss.mutate(alert.id)} />}
+      {can('admin') && !suspension && (
+        <CloseButton c="inherit" aria-label={t('dismiss')} onClick={() => dismiss.mutate(alert.id)} />
+      )}
     </section>
   )
 }

@@ -36,6 +36,21 @@ export const useText = defineText({
   number_paused: ['Um número parou de enviar mensagens.', 'A number has stopped sending messages.'],
   sends_refused: ['A Meta está recusando mensagens.', 'Meta is refusing messages.'],
   account: ['A Meta enviou um aviso sobre a conta.', 'Meta sent a notice about the account.'],
+  budget_near: ['O orçamento de IA deste mês passou de 80%.', "This month's AI budget is over 80% used."],
+  budget_spent: [
+    'O orçamento de IA deste mês acabou. As conversas vão para a equipe.',
+    "This month's AI budget is used up. Conversations go to the team.",
+  ],
+  storage_near: ['O armazenamento passou de 80%.', 'Storage is over 80% full.'],
+  storage_full: [
+    'O armazenamento está cheio. Novos arquivos não são guardados.',
+    'Storage is full. New files are not kept.',
+  ],
+  suspended: [
+    'O operador suspendeu esta conta, e nada é enviado.',
+    'The operator has suspended this account, and nothing is sent.',
+  ],
+  seeUse: ['Ver o uso', 'See the usage'],
   otherAlert: ['Algo precisa da sua atenção.', 'Something needs your attention.'],
   moreAlerts: ['+{{count}} na fila', '+{{count}} more'],
   fix: ['Ver como resolver', 'See how to fix it'],

@@ -14,6 +14,8 @@ const reasons = {
   window_closed: ['A janela de 24 h fechou', 'The 24-hour window closed'],
   undeliverable: ['A resposta não foi entregue', 'The reply was not delivered'],
   no_agent: ['Número sem agente', 'The number has no agent'],
+  budget: ['O orçamento de IA acabou', 'The AI budget is used up'],
+  suspended: ['A conta está suspensa', 'The account is suspended'],
   settings: ['Erro na configuração do agente', 'The agent’s settings are broken'],
   internal: ['Falha interna', 'An internal fault'],
   restored: ['Confira: pode já ter sido atendida', 'Check: it may have been answered'],

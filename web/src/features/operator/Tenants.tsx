@@ -4,9 +4,13 @@ import { IconBuildingStore, IconSearch } from '@tabler/icons-react'
 import { keepPreviousData } from '@tanstack/react-query'
 import { useState } from 'react'
 import { apiUrl, request, type Schemas, useAction, usePages } from '@/api'
+import { LimitsDialog, ResumeDialog, SuspendDialog } from '@/features/limits/dialogs'
+import { useText as useLimitsText } from '@/features/limits/text'
 import { Amounts, Tokens } from '@/features/reports/figures'
 import { useFormat } from '@/i18n/format'
+import { aboutLimits } from '@/shell/AlertsBanner'
 import { enterTenant, useSession } from '@/shell/session'
+import { useText as useShellText } from '@/shell/text'
 import { type Column, confirm, EmptyState, PagedTable, RowMenu, StatusBadge, useCommonText, useNow } from '@/ui'
 import { DeleteDialog, RenameDialog } from './dialogs'
 import { useText } from './text'
@@ -16,20 +20,23 @@ type Tenant = Schemas['OverviewTenant']
 /** Each trouble's tone, and the screen where it is mended. */
 const troubles = {
   number_paused: { tone: 'bad', screen: '/settings/channels' },
+  budget: { tone: 'bad', screen: '/settings/limits' },
   failing_server: { tone: 'bad', screen: '/mcp-servers' },
   unanswered: { tone: 'warning', screen: '/inbox' },
   alert: { tone: 'warning', screen: '/settings/channels' },
+  suspended: { tone: 'neutral', screen: '/' },
   none: { tone: 'good', screen: '/' },
 } as const
 
 export function Tenants() {
   const t = useText()
   const common = useCommonText()
+  const limits = useLimitsText()
   const { user } = useSession()
   const [search, setSearch] = useState('')
   const [q] = useDebouncedValue(search.trim(), 250)
   const tenants = usePages('/overview', { query: { q }, refetchInterval: 15_000, placeholderData: keepPreviousData })
-  const [open, setOpen] = useState<{ Dialog: typeof RenameDialog; tenant: Tenant }>()
+  const [open, setOpen] = useState<{ Dialog: typeof LimitsDialog; tenant: Tenant }>()
   const enter = useAction(async ({ id, name, trouble }: Tenant) => {
     if (!user.memberships.some(({ tenant_id, role }) => tenant_id === id && role !== 'attendant')) {
       if (!(await confirm({ title: t('enterTitle', { name }), body: t('enterBody'), action: t('enter') }))) return
@@ -80,6 +87,10 @@ export function Tenants() {
             actions={[
               { label: t('rename'), run: () => setOpen({ Dialog: RenameDialog, tenant }) },
               { label: t('export'), run: () => location.assign(apiUrl(`/tenants/${tenant.id}/export`)) },
+              { label: limits('limits'), run: () => setOpen({ Dialog: LimitsDialog, tenant }) },
+              tenant.trouble === 'suspended'
+                ? { label: limits('resume'), run: () => setOpen({ Dialog: ResumeDialog, tenant }) }
+                : { label: limits('suspend'), run: () => setOpen({ Dialog: SuspendDialog, tenant }) },
               { label: common('delete'), danger: true, run: () => setOpen({ Dialog: DeleteDialog, tenant }) },
             ]}
           />
@@ -118,13 +129,19 @@ const patience = 5 * 60_000
 function Trouble({ tenant: { trouble, alerts, failing_servers, oldest_unanswered_at } }: { tenant: Tenant }) {
   const t = useText()
   const format = useFormat()
+  const shell = useShellText()
   const waited = useNow() - Date.parse(oldest_unanswered_at ?? '')
   const paused = ({ kind }: Tenant['alerts'][number]) => kind === 'number_paused'
   const reasons: { name?: string; what?: string; detail?: string }[] = [
     ...alerts.filter(paused).map(({ channel, message }) => ({ name: channel, what: t('pausedBody'), detail: message })),
     ...failing_servers.map(({ name, error }) => ({ name, what: t('failingBody'), detail: error })),
     ...(waited >= patience ? [{ what: t('unansweredFor', { duration: format.duration(waited) }) }] : []),
-    ...alerts.filter((alert) => !paused(alert)).map(({ channel, message }) => ({ name: channel, detail: message })),
+    ...alerts
+      .filter((alert) => !paused(alert))
+      .map(({ kind, channel, message }) => {
+        const limit = aboutLimits.find((known) => known === kind)
+        return limit ? { what: shell(limit) } : { name: channel, detail: message }
+      }),
   ]
   return (
     <Stack gap={4} align="flex-start" style={{ overflowWrap: 'anywhere' }}>

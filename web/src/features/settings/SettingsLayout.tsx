@@ -4,7 +4,7 @@ import classes from './settings.module.css'
 import { useText } from './text'
 
 const groups = {
-  general: { business: '', team: '/team', audit: '/audit', privacy: '/privacy' },
+  general: { business: '', team: '/team', limits: '/limits', audit: '/audit', privacy: '/privacy' },
   connections: { channels: '/channels', providers: '/providers', prices: '/prices', assistants: '/assistants' },
   service: { hours: '/hours', statuses: '/statuses', fields: '/contact-fields', replies: '/quick-replies' },
   developers: { keys: '/api-keys', webhooks: '/webhooks' },

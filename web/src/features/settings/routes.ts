@@ -55,6 +55,10 @@ export const routes = [
       lazyRouteComponent(() => import('../privacy/PrivacyPage'), 'PrivacyPage'),
     ),
     screen(
+      '/limits',
+      lazyRouteComponent(() => import('../limits/LimitsPage'), 'LimitsPage'),
+    ),
+    screen(
       '/prices',
       lazyRouteComponent(() => import('./Prices'), 'Prices'),
     ),

@@ -5,6 +5,7 @@ export const useText = defineText({
   general: ['Geral', 'General'],
   business: ['Empresa', 'Business'],
   team: ['Equipe', 'Team'],
+  limits: ['Uso e limites', 'Usage and limits'],
   connections: ['Conexões', 'Connections'],
   channels: ['Números', 'Numbers'],
   providers: ['Provedores de IA', 'AI providers'],

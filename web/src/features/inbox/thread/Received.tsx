@@ -23,7 +23,14 @@ export function Received({ id, content }: { id: string; content: Schemas['Whatsa
           </a>
         </div>
       )}
-      {media && <Attachment id={id} kind={kind} filename={media.filename} />}
+      {media?.not_kept ? (
+        <div className={classes.transcript}>
+          <small>{media.filename || kindName(kind)}</small>
+          {t('notKept')}
+        </div>
+      ) : (
+        media && <Attachment id={id} kind={kind} filename={media.filename} />
+      )}
       {transcript && (
         <div className={classes.transcript}>
           <small>{t('transcript')}</small>

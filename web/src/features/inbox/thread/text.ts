@@ -24,6 +24,10 @@ export const useText = defineText({
   transcript: ['Transcrição', 'Transcript'],
   download: ['Baixar', 'Download'],
   fetching: ['Buscando o arquivo…', 'Fetching the file…'],
+  notKept: [
+    'O arquivo não foi guardado: o armazenamento estava cheio.',
+    'The file was not kept: the storage was full.',
+  ],
   unavailable: ['Não foi possível abrir o arquivo.', 'The file could not be opened.'],
 
   parked: ['Aguardando para tentar de novo', 'Waiting to try again'],
