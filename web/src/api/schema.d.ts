@@ -2017,6 +2017,48 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get limits and use
+         * @description Least role: admin. A key needs one of the scopes `[setup read full]`.
+         */
+        get: operations["get-limits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/limits/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set own budget
+         * @description A monthly budget for models, which holds as well as the operator's. An empty object is none.
+         *
+         *     Least role: admin. A key needs one of the scopes `[setup full]`.
+         */
+        put: operations["set-budget"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/links/reset": {
         parameters: {
             query?: never;
@@ -3478,7 +3520,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Get limits and use */
+        get: operations["get-tenant-limits"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3486,6 +3529,46 @@ export interface paths {
         head?: never;
         /** Set limits */
         patch: operations["update-tenant-limits"];
+        trace?: never;
+    };
+    "/tenants/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume tenant
+         * @description Ends a suspension. Agents answer the customers who wrote in the last 24 hours, and the others wait for a person.
+         */
+        post: operations["resume-tenant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tenants/{id}/suspend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Suspend tenant
+         * @description Customers' messages are still stored, but no model is called and nothing is sent. The tenant's people can read, export and erase.
+         */
+        post: operations["suspend-tenant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/test-runs/{id}": {
@@ -4957,6 +5040,11 @@ export interface components {
             api_key: string;
             /** Format: date-time */
             created_at: string;
+            /**
+             * @description Why no model is called, if none is.
+             * @enum {string}
+             */
+            halt?: "suspended" | "budget";
             hours: components["schemas"]["Hours"];
             id: string;
             invitation?: components["schemas"]["AccountIssued"];
@@ -4968,6 +5056,7 @@ export interface components {
             /** Format: int64 */
             resolve_after_hours: number;
             statuses: components["schemas"]["TenantStatus"][];
+            suspension?: components["schemas"]["TenantSuspension"];
             /** @example America/Sao_Paulo */
             time_zone: string;
         };
@@ -5552,6 +5641,55 @@ export interface components {
         KnowledgeSourcePatch: {
             /** @description What answers call it. Empty gives back its title or file name. */
             name?: string | null;
+        };
+        LimitStanding: {
+            /**
+             * @description Why no model is called, if none is.
+             * @enum {string}
+             */
+            halt?: "suspended" | "budget";
+            limits: components["schemas"]["TenantLimits"];
+            /** @description Holds as well as the operator's. */
+            own_budget: components["schemas"]["TenantBudget"];
+            suspension?: components["schemas"]["TenantSuspension"];
+            use: components["schemas"]["LimitUse"];
+        };
+        LimitSuspendInput: {
+            /**
+             * @description Everyone in the tenant reads it.
+             * @example The March invoice is unpaid.
+             */
+            reason: string;
+        };
+        LimitUse: {
+            /** @description What those tokens cost, by currency, without unpriced_models. */
+            cost: {
+                [key: string]: number;
+            };
+            /**
+             * Format: int64
+             * @description Received, uploaded and generated files.
+             */
+            file_bytes: number;
+            /**
+             * Format: int64
+             * @description The knowledge base's text and embeddings.
+             */
+            knowledge_bytes: number;
+            /** Format: date-time */
+            month_ends_at: string;
+            /**
+             * Format: int64
+             * @description Input and output of all models, since the month began in the tenant's time zone.
+             */
+            tokens: number;
+            /**
+             * Format: int64
+             * @description Under way now.
+             */
+            turns: number;
+            /** @description Used this month, and with no price. */
+            unpriced_models: string[];
         };
         MCPAnnotations: {
             destructive: boolean;
@@ -6170,12 +6308,12 @@ export interface components {
             warnings?: string[];
         };
         OverviewAlert: {
-            /** @description Its name. */
+            /** @description Its name. Empty in an alert about the whole tenant. */
             channel: string;
             /** Format: date-time */
             created_at: string;
             /** @enum {string} */
-            kind: "number_paused" | "sends_refused" | "account";
+            kind: "number_paused" | "sends_refused" | "account" | "budget_near" | "budget_spent" | "storage_near" | "storage_full" | "suspended";
             message: string;
         };
         OverviewChecklist: {
@@ -6208,10 +6346,10 @@ export interface components {
              */
             oldest_unanswered_at?: string;
             /**
-             * @description The worst that it has, in this order. number_paused is a dead token or the like, and unanswered takes 5 minutes.
+             * @description The worst that it has, in this order, but suspended hides the others. number_paused is a dead token or the like, and unanswered takes 5 minutes.
              * @enum {string}
              */
-            trouble: "number_paused" | "failing_server" | "unanswered" | "alert" | "none";
+            trouble: "number_paused" | "budget" | "failing_server" | "unanswered" | "alert" | "suspended" | "none";
             /**
              * Format: int64
              * @description Conversations that wait for a person.
@@ -6805,6 +6943,11 @@ export interface components {
         Tenant: {
             /** Format: date-time */
             created_at: string;
+            /**
+             * @description Why no model is called, if none is.
+             * @enum {string}
+             */
+            halt?: "suspended" | "budget";
             hours: components["schemas"]["Hours"];
             id: string;
             limits: components["schemas"]["TenantLimits"];
@@ -6815,6 +6958,7 @@ export interface components {
             /** Format: int64 */
             resolve_after_hours: number;
             statuses: components["schemas"]["TenantStatus"][];
+            suspension?: components["schemas"]["TenantSuspension"];
             /** @example America/Sao_Paulo */
             time_zone: string;
         };
@@ -7008,6 +7152,11 @@ export interface components {
             kind: "bot" | "waiting" | "human" | "resolved";
             /** @example aguardando-pagamento */
             name: string;
+        };
+        TenantSuspension: {
+            reason: string;
+            /** Format: date-time */
+            since: string;
         };
         Test: {
             agent_id: string;
@@ -7659,6 +7808,8 @@ export interface components {
             filename?: string;
             id: string;
             mime?: string;
+            /** @description The file was not downloaded, because the tenant's storage was full. */
+            not_kept?: boolean;
             voice?: boolean;
         };
         WhatsappNumberChange: {
@@ -11839,6 +11990,68 @@ export interface operations {
             };
         };
     };
+    "get-limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LimitStanding"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "set-budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TenantBudget"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LimitStanding"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "create-reset-link": {
         parameters: {
             query?: never;
@@ -14709,6 +14922,37 @@ export interface operations {
             };
         };
     };
+    "get-tenant-limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LimitStanding"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "update-tenant-limits": {
         parameters: {
             query?: never;
@@ -14721,6 +14965,72 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["TenantLimitsPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tenant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "resume-tenant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tenant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "suspend-tenant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LimitSuspendInput"];
             };
         };
         responses: {
