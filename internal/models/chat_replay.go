@@ -1,76 +1,71 @@
 package models
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 
-	openai "github.com/sashabaranov/go-openai"
-	"github.com/tidwall/gjson"
+	jsonv2 "github.com/go-json-experiment/json"
 )
+
+// reasoning is what providers put beside an answer and want back with it.
+type reasoning struct {
+	Text    string          `json:"reasoning_content,omitzero"` // DeepSeek
+	Details json.RawMessage `json:"reasoning_details,omitzero"` // OpenRouter
+	Extra   json.RawMessage `json:"extra_content,omitzero"`     // Gemini
+}
 
 // chatReplay is the Replay data of Chat Completions.
 type chatReplay struct {
-	ReasoningContent string          `json:"reasoning_content,omitempty"` // DeepSeek
-	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter
-	ExtraContent     json.RawMessage `json:"extra_content,omitempty"`     // Gemini
+	reasoning
 	// Calls has the extra_content of each call, by id: Gemini's thought signatures.
-	Calls map[string]json.RawMessage `json:"calls,omitempty"`
+	Calls map[string]json.RawMessage `json:"calls,omitzero"`
 }
 
 // foreignSignature is the value that Gemini documents for calls that it did not make.
 const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
 // keepChatReplay goes by what the reply holds, not by dialect, so that it works through gateways.
-func (p *prompt) keepChatReplay(reply []byte, message openai.ChatCompletionMessage, calls []Call) *Replay {
+func (p *prompt) keepChatReplay(message *chatAnswer, calls []Call) *Replay {
 	if habits[p.provider.Dialect].has(noReplay) {
 		return nil
 	}
-	kept := chatReplay{ReasoningContent: message.ReasoningContent}
-	if bytes.Contains(reply, []byte(`"extra_content"`)) || bytes.Contains(reply, []byte(`"reasoning_details"`)) {
-		raw := gjson.GetBytes(reply, "choices.0.message")
-		kept.ReasoningDetails, kept.ExtraContent = compound(raw.Get("reasoning_details")), compound(raw.Get("extra_content"))
-		kept.Calls = map[string]json.RawMessage{}
-		for i, call := range raw.Get("tool_calls").Array() {
-			if extra := compound(call.Get("extra_content")); extra != nil && i < len(calls) {
-				kept.Calls[calls[i].ID] = extra
+	kept := chatReplay{reasoning: reasoning{message.Text, compound(message.Details), compound(message.Extra)}}
+	for i, call := range message.ToolCalls {
+		if extra := compound(call.ExtraContent); extra != nil {
+			if kept.Calls == nil {
+				kept.Calls = map[string]json.RawMessage{}
 			}
+			kept.Calls[calls[i].ID] = extra
 		}
 	}
-	if kept.ReasoningContent == "" && kept.ReasoningDetails == nil && kept.ExtraContent == nil && len(kept.Calls) == 0 {
+	if kept.Text == "" && kept.Details == nil && kept.Extra == nil && kept.Calls == nil {
 		return nil
 	}
 	return p.newReplay(kept)
 }
 
 // compound gives an object or array that holds something, or nil.
-func compound(value gjson.Result) json.RawMessage {
-	if value.Type != gjson.JSON || len(value.Raw) <= len("[]") {
+func compound(value json.RawMessage) json.RawMessage {
+	if len(value) <= len("[]") || value[0] != '{' && value[0] != '[' {
 		return nil
 	}
-	return json.RawMessage(value.Raw)
+	return value
 }
 
 // restoreChatReplay puts back what the provider wants with an assistant
-// message, or a stand-in if someone else wrote it. It returns the reasoning_content.
-func (p *prompt) restoreChatReplay(m Message, index int, edits *edits) string {
-	var kept chatReplay
+// message, or a stand-in if someone else wrote it.
+func (p *prompt) restoreChatReplay(m Message, out *chatMessage) {
 	if data := p.replay(m); data != nil {
-		_ = json.Unmarshal(data, &kept) // the other wire format's data counts as none
-	}
-	edits.setInMessage(index, "reasoning_details", string(kept.ReasoningDetails))
-	edits.setInMessage(index, "extra_content", string(kept.ExtraContent))
-	for i, call := range m.Calls {
-		extra := string(kept.Calls[call.ID])
-		if extra == "" && i == 0 && p.provider.Dialect == Gemini {
-			extra = foreignSignature
-		}
-		if extra != "" {
-			edits.setInMessage(index, fmt.Sprintf("tool_calls.%d.extra_content", i), extra)
+		var kept chatReplay
+		_ = jsonv2.Unmarshal(data, &kept, lenient) // the other wire format's data counts as none
+		out.reasoning = kept.reasoning
+		for i, call := range m.Calls {
+			out.ToolCalls[i].ExtraContent = kept.Calls[call.ID]
 		}
 	}
-	if kept.ReasoningContent == "" && p.provider.Dialect == DeepSeek && p.ReasoningEffort != "none" {
-		return " " // required on every assistant message while thinking is on
+	if len(m.Calls) > 0 && out.ToolCalls[0].ExtraContent == nil && p.provider.Dialect == Gemini {
+		out.ToolCalls[0].ExtraContent = json.RawMessage(foreignSignature)
 	}
-	return kept.ReasoningContent
+	if out.Text == "" && p.provider.Dialect == DeepSeek && p.ReasoningEffort != "none" {
+		out.Text = " " // required on every assistant message while thinking is on
+	}
 }

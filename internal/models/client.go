@@ -11,7 +11,6 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	openai "github.com/sashabaranov/go-openai"
 )
 
 // Client calls one provider. It is safe for concurrent use, and worth keeping:
@@ -74,11 +73,11 @@ func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 		p := c.prompt(req, adjusted)
 		x := exchange{client: c}
 		var step Response
-		f := x.run(ctx, c.timeoutFor(p.ReasoningEffort), func(ctx context.Context, api *openai.Client) (f *fault) {
+		f := x.run(ctx, c.timeoutFor(p.ReasoningEffort), func(ctx context.Context) (f *fault) {
 			if c.provider.API == Responses {
-				step, f = p.askResponses(ctx, api, &x)
+				step, f = p.askResponses(ctx, &x)
 			} else {
-				step, f = p.askChat(ctx, api, &x)
+				step, f = p.askChat(ctx, &x)
 			}
 			return f
 		})
@@ -123,8 +122,8 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	if c.provider.Dialect == Anthropic {
 		x.query = "limit=1000" // its pages hold 20
 	}
-	f := x.run(ctx, c.timeout, func(ctx context.Context, api *openai.Client) *fault {
-		list, err := api.ListModels(ctx)
+	f := x.run(ctx, c.timeout, func(ctx context.Context) *fault {
+		list, err := x.api().ListModels(ctx)
 		if err != nil || list.Models == nil && x.holdsError() {
 			return x.fault(err)
 		}

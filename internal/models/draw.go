@@ -23,8 +23,8 @@ func (c *Client) Draw(ctx context.Context, model, prompt string) (File, error) {
 	}
 	var picture []byte
 	x := exchange{client: c}
-	f := x.run(ctx, DrawTimeout, func(ctx context.Context, api *openai.Client) *fault {
-		reply, err := api.CreateImage(ctx, request)
+	f := x.run(ctx, DrawTimeout, func(ctx context.Context) *fault {
+		reply, err := x.api().CreateImage(ctx, request)
 		if err != nil || len(reply.Data) == 0 {
 			return x.fault(err)
 		}

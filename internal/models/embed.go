@@ -17,8 +17,8 @@ func (c *Client) Embed(ctx context.Context, model string, texts []string, retryF
 	for {
 		var vectors [][]float32
 		x := exchange{client: c}
-		f := x.run(ctx, c.timeout, func(ctx context.Context, api *openai.Client) *fault {
-			reply, err := api.CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Model: openai.EmbeddingModel(model), Input: texts})
+		f := x.run(ctx, c.timeout, func(ctx context.Context) *fault {
+			reply, err := x.api().CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Model: openai.EmbeddingModel(model), Input: texts})
 			if err != nil || len(reply.Data) == 0 {
 				return x.fault(err)
 			}

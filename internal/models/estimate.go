@@ -7,3 +7,17 @@ const BytesPerToken = 4
 func (t Tool) Tokens() int {
 	return (len(t.Name) + len(t.Description) + len(t.Parameters)) / BytesPerToken
 }
+
+// Tokens estimates the request's input, files aside.
+func (r Request) Tokens() (tokens int) {
+	for _, tool := range r.Tools {
+		tokens += tool.Tokens()
+	}
+	for _, m := range r.Messages {
+		tokens += len(m.Text) / BytesPerToken
+		for _, call := range m.Calls {
+			tokens += (len(call.Name) + len(call.Arguments)) / BytesPerToken
+		}
+	}
+	return tokens
+}

@@ -21,12 +21,11 @@ import (
 
 const maxReplyBytes = 8 << 20
 
-// exchange is one attempt. It stands between go-openai and the network, to add
-// what that library's types cannot say and keep what they would drop.
+// exchange is one attempt. It stands between go-openai and the network, to keep
+// what that library's errors would drop.
 type exchange struct {
 	client *Client
 	query  string
-	edits  edits
 
 	sent   bool
 	status int
@@ -34,14 +33,14 @@ type exchange struct {
 	reply  []byte
 }
 
-// run gives call a library client that sends through the exchange.
-func (x *exchange) run(ctx context.Context, timeout time.Duration, call func(context.Context, *openai.Client) *fault) *fault {
+// run bounds call, which sends through the exchange.
+func (x *exchange) run(ctx context.Context, timeout time.Duration, call func(context.Context) *fault) *fault {
 	if x.client.invalid != nil {
 		return x.client.invalid
 	}
 	attempt, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	f := call(attempt, openai.NewClientWithConfig(openai.ClientConfig{BaseURL: x.client.provider.BaseURL, HTTPClient: x}))
+	f := call(attempt)
 	switch {
 	case f == nil || !f.transport || attempt.Err() == nil:
 	case ctx.Err() == nil:
@@ -52,32 +51,53 @@ func (x *exchange) run(ctx context.Context, timeout time.Duration, call func(con
 	return f
 }
 
-// Do reads the whole reply, which frees the connection for the next request.
+// api gives a library client that sends through the exchange.
+func (x *exchange) api() *openai.Client {
+	return openai.NewClientWithConfig(openai.ClientConfig{BaseURL: x.client.provider.BaseURL, HTTPClient: x})
+}
+
+// Do implements [openai.HTTPDoer].
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
-	maps.Copy(req.Header, x.client.header)
-	req.URL.RawQuery = strings.Trim(x.client.query+"&"+x.query, "&")
-	if err := x.edits.apply(req); err != nil {
+	if err := x.send(req); err != nil {
 		return nil, err
 	}
+	return &http.Response{StatusCode: x.status, Header: x.header, Body: io.NopCloser(bytes.NewReader(x.reply))}, nil
+}
+
+var jsonType = []string{"application/json"}
+
+func (x *exchange) post(ctx context.Context, path string, body []byte) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, x.client.provider.BaseURL+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header["Content-Type"], req.Header["Accept"] = jsonType, jsonType
+	return x.send(req)
+}
+
+// send reads the whole reply, which frees the connection for the next request.
+func (x *exchange) send(req *http.Request) error {
+	maps.Copy(req.Header, x.client.header)
+	req.URL.RawQuery = strings.Trim(x.client.query+"&"+x.query, "&")
 	x.sent = true
 	resp, err := x.client.http.Do(req)
 	if err != nil {
-		return nil, unreachable(err)
+		return unreachable(err)
 	}
 	defer resp.Body.Close()
 
 	reply := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), 64<<10)+bytes.MinRead))
 	if _, err := reply.ReadFrom(io.LimitReader(resp.Body, maxReplyBytes+1)); err != nil {
-		return nil, unreachable(err)
+		return unreachable(err)
 	}
 	if reply.Len() > maxReplyBytes {
-		return nil, failure(Unavailable, fmt.Sprintf("the model provider's reply is larger than the limit of %d MB", maxReplyBytes>>20))
+		return failure(Unavailable, fmt.Sprintf("the model provider's reply is larger than the limit of %d MB", maxReplyBytes>>20))
 	}
 	x.status, x.header, x.reply = resp.StatusCode, resp.Header, reply.Bytes()
 	if x.status >= http.StatusMultipleChoices {
-		return nil, classify(x.status, x.header, gjson.ParseBytes(x.reply))
+		return classify(x.status, x.header, gjson.ParseBytes(x.reply))
 	}
-	return &http.Response{StatusCode: x.status, Header: x.header, Body: io.NopCloser(reply)}, nil
+	return nil
 }
 
 func unreachable(err error) *fault {

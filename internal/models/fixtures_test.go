@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -145,7 +146,7 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header, _ := json.Marshal(r.Header)
 	s.last = gjson.Parse(fmt.Sprintf(`{"_attempt":%d,"_header":%s,"_url":%q,%s`, s.attempts, header, r.RequestURI, body[1:]))
 	if problem := unpairedCall(s.last); problem != "" {
-		send(w, http.StatusTeapot, `{"error":`+quote(problem)+`}`)
+		send(w, http.StatusTeapot, `{"error":`+strconv.Quote(problem)+`}`)
 		return
 	}
 	for _, rule := range s.Rules {

@@ -107,7 +107,7 @@ func (m Message) silent() bool {
 	return (m.Role == System || m.Role == Assistant) && len(m.Calls) == 0 && blank(m.Text)
 }
 
-// content is never empty: go-openai would leave the field out.
+// content is never empty, which several providers refuse.
 func (m Message) content() string {
 	if blank(m.Text) {
 		return "(empty)"

@@ -14,8 +14,8 @@ import (
 const minOutputTokens = 16
 
 // askResponses makes one attempt on Responses. Usage is set beside a fault too.
-func (p *prompt) askResponses(ctx context.Context, api *openai.Client, x *exchange) (Response, *fault) {
-	reply, err := api.CreateResponse(ctx, p.responsesRequest())
+func (p *prompt) askResponses(ctx context.Context, x *exchange) (Response, *fault) {
+	reply, err := x.api().CreateResponse(ctx, p.responsesRequest())
 	step := Response{Usage: responsesUsage(reply.Usage)}
 	if err != nil || reply.Error != nil {
 		return step, x.fault(err)

@@ -39,8 +39,8 @@ func (c *Client) Transcribe(ctx context.Context, model string, audio File, langu
 	for {
 		var text string
 		x := exchange{client: c}
-		f := x.run(ctx, c.timeout, func(ctx context.Context, api *openai.Client) *fault {
-			reply, err := api.CreateTranscription(ctx, openai.AudioRequest{
+		f := x.run(ctx, c.timeout, func(ctx context.Context) *fault {
+			reply, err := x.api().CreateTranscription(ctx, openai.AudioRequest{
 				Model: model, Reader: bytes.NewReader(audio.Data), FilePath: "audio." + extension, Language: language,
 			})
 			if text = strings.TrimSpace(reply.Text); err != nil || text == "" && x.holdsError() {
