@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxBatch keeps one transaction's advisory locks well inside PostgreSQL's stock lock table.
-	maxBatch = 256
+	// maxWaiting is how many steps can join the line during one commit. More wait for the next.
+	maxWaiting = 1 << 14
 	// commitTimeout ends a transaction on a connection that has gone silent.
 	commitTimeout = 10 * time.Second
 	// patience is how long a step is retried while PostgreSQL is away or its lock is taken.
@@ -86,8 +86,8 @@ func commitAll(pool *pgxpool.Pool, steps ...*Step) []outcome {
 	return outcomes
 }
 
-// committer commits one batch after another. It never waits to fill one: batches
-// grow by themselves while the one before is being committed.
+// committer commits one batch after another, on a connection that nothing else can take.
+// It never waits to fill a batch: they grow by themselves while the one before is being committed.
 type committer struct {
 	pool     *pgxpool.Pool
 	waiting  chan request
@@ -95,13 +95,8 @@ type committer struct {
 	stopped  chan struct{}
 }
 
-type request struct {
-	step *Step
-	done chan outcome
-}
-
 func startCommitter(pool *pgxpool.Pool) *committer {
-	c := &committer{pool: pool, waiting: make(chan request, 4*maxBatch), stopping: make(chan struct{}), stopped: make(chan struct{})}
+	c := &committer{pool: pool, waiting: make(chan request, maxWaiting), stopping: make(chan struct{}), stopped: make(chan struct{})}
 	go c.run()
 	return c
 }
@@ -109,6 +104,7 @@ func startCommitter(pool *pgxpool.Pool) *committer {
 func (c *committer) stop() {
 	close(c.stopping)
 	<-c.stopped
+	c.pool.Close()
 }
 
 func (c *committer) submit(step *Step) outcome {
@@ -130,45 +126,27 @@ func (c *committer) submit(step *Step) outcome {
 
 func (c *committer) run() {
 	defer close(c.stopped)
-	var next []request
+	line := newLine()
 	for {
-		if len(next) == 0 {
+		if len(line.turns) == 0 {
 			select {
 			case r := <-c.waiting:
-				next = append(next, r)
+				line.add(r)
 			case <-c.stopping:
 				return
 			}
 		}
 		for range len(c.waiting) {
-			next = append(next, <-c.waiting)
+			line.add(<-c.waiting)
 		}
-		var batch []request
-		batch, next = pick(next)
+		batch := line.take()
 		steps := make([]*Step, len(batch))
 		for i, r := range batch {
 			steps[i] = r.step
 		}
 		for i, got := range commitAll(c.pool, steps...) {
+			line.finish(batch[i])
 			batch[i].done <- got
 		}
 	}
-}
-
-// pick takes a batch from the front of the line. Of the steps that want one lock
-// it takes the first: the next must read what that one writes.
-func pick(line []request) (batch, rest []request) {
-	taken := make(map[int64]bool, min(len(line), maxBatch))
-	for i, r := range line {
-		switch {
-		case len(batch) == maxBatch:
-			return batch, append(rest, line[i:]...)
-		case r.step.Lock != 0 && taken[r.step.Lock]:
-			rest = append(rest, r)
-		default:
-			taken[r.step.Lock] = true
-			batch = append(batch, r)
-		}
-	}
-	return batch, rest
 }

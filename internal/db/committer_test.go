@@ -263,3 +263,21 @@ func TestClosedDatabaseRefusesSteps(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFloodLeavesRoomForOtherTenants(t *testing.T) {
+	t.Parallel()
+	c := newCounters(t)
+	var steps []db.Step
+	for key := range int64(600) {
+		steps = append(steps, c.add(key+1, 1), c.add(2000, 1))
+	}
+	steps = append(steps, c.add(3000, 1))
+	c.tenant = id.New[id.Tenant]()
+	c.succeed(c.together(append(steps, c.add(4000, 1))...)...)
+	if before := number(t, c.DB, `SELECT count(*) FROM counters WHERE tx < (SELECT tx FROM counters WHERE key = 4000)`); before > 0 {
+		t.Errorf("the other tenant waited for %d of the flood's steps", before)
+	}
+	if n := number(t, c.DB, `SELECT count(*) FROM counters WHERE tx < (SELECT tx FROM counters WHERE key = 3000) AND key = 2000`); n > 0 {
+		t.Error("one conversation's flood held back the tenant's others")
+	}
+}

@@ -38,15 +38,21 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	tenant, err := newPool(ctx, url, tenantConnections, func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SELECT set_config('role', "+tenantRole+", false)")
-		return err
-	})
+	// A pool connects only when it is used, so these fail no more than the first did.
+	tenant, err := newPool(ctx, url, tenantConnections, dropRights)
 	if err != nil {
-		owner.Close()
 		return nil, err
 	}
-	return &DB{tenant: tenant, owner: owner, committer: startCommitter(tenant)}, nil
+	shared, err := newPool(ctx, url, 1, dropRights)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{tenant: tenant, owner: owner, committer: startCommitter(shared)}, nil
+}
+
+func dropRights(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SELECT set_config('role', "+tenantRole+", false)")
+	return err
 }
 
 func newPool(ctx context.Context, url string, size int32, afterConnect func(context.Context, *pgx.Conn) error) (*pgxpool.Pool, error) {
