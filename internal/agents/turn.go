@@ -42,6 +42,8 @@ type Turn struct {
 	// Requests are those of earlier turns that wait for a person, or have been approved.
 	Requests []Request
 	Journal  Journal
+	// Held is how long the Journal will hold back the first calls, which the time limit leaves out.
+	Held time.Duration
 	// Gate and Playback are optional.
 	Gate     Gate
 	Playback *Playback
@@ -151,7 +153,7 @@ type ending struct {
 func (a *Agent) Run(ctx, wanted context.Context, t *Turn) (Outcome, error) {
 	r := newRun(t, a)
 	r.maxAsks, t.Context.Mode = delegatedSteps*a.maxSteps, a.Variant.Mode
-	thinking, cancel := context.WithTimeout(wanted, a.timeout)
+	thinking, cancel := context.WithTimeout(wanted, t.Held+a.timeout)
 	defer cancel()
 	end, err := r.loop(ctx, thinking)
 	if err != nil {
@@ -287,6 +289,9 @@ func (r *run) ask(ctx context.Context, model model, prompt Prompt) (Entry, error
 	request.Messages = append([]models.Message{{Role: models.System, Text: r.agent.Instructions}}, prompt.History(messages, entries)...)
 	start := time.Now()
 	response, err := model.client.Complete(ctx, request)
+	if errors.Is(err, context.Canceled) && response.Attempts > 0 && response.Usage == (models.Usage{}) {
+		response.Usage.Input = request.Tokens() // a provider bills a call that is cut short, and never says how much
+	}
 
 	entry := r.entry(r.seen, detailSince(start))
 	entry.Model = &ModelStep{Name: request.Model, Text: response.Text, Calls: response.Calls, Replay: response.Replay, Usage: response.Usage}

@@ -60,45 +60,6 @@ func wantPromptRebuilt(t *testing.T, app *apptest.App, got apptest.Prompt) {
 	wantJSON(t, prompt, "tools."+tools, cmp.Or(got.Tools.Get(tools).Raw, "[]"))
 }
 
-func TestBurstGetsOneAnswer(t *testing.T) {
-	t.Parallel()
-	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
-	for _, text := range []string{"hi", "my order", "1042"} {
-		app.Customer.Says(text)
-		app.Elapse(40 * time.Second)
-	}
-	app.Elapse(20 * time.Second)
-	app.Drain()
-	app.WhatsApp.WantSent("Re: 1042")
-	wantEqual(t, "asked", app.Model.Want(1)[0].Texts(models.User), []string{"hi", "my order", "1042"})
-}
-
-func TestBurstAfterResolvedGetsOneAnswer(t *testing.T) {
-	t.Parallel()
-	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
-	app.Customer.Says("thanks")
-	app.Customer.SetStatus("resolved")
-	app.Elapse(time.Hour)
-	for _, text := range []string{"hi", "one more thing"} {
-		app.Customer.Says(text)
-		app.Elapse(30 * time.Second)
-	}
-	app.Elapse(time.Minute)
-	app.Drain()
-	app.WhatsApp.WantSent("Re: one more thing")
-}
-
-func TestEndlessBurstIsStillAnswered(t *testing.T) {
-	t.Parallel()
-	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
-	for i := range 30 { // never a whole window's pause
-		app.Customer.Says(fmt.Sprint(i))
-		app.Elapse(20 * time.Second)
-	}
-	app.Drain()
-	app.WhatsApp.WantSent("Re: 29")
-}
-
 func TestMessageDuringTheModelDropsItsReply(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t)

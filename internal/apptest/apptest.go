@@ -33,6 +33,7 @@ import (
 
 	"github.com/prosahq/prosa/internal/app"
 	"github.com/prosahq/prosa/internal/dbtest"
+	"github.com/prosahq/prosa/internal/inbox"
 )
 
 const (
@@ -192,12 +193,12 @@ func (a *App) Exec(sql string, args ...any) {
 	must(a.t, err)
 }
 
-// Elapse waits until no worker holds a conversation, and then makes it as if d had
+// Elapse waits until no worker holds a conversation, but for a burst window, and then makes it as if d had
 // passed for every conversation. What comes due is found by the next sweep.
 func (a *App) Elapse(d time.Duration) {
 	a.t.Helper()
 	a.Until("every conversation is waiting", func() bool {
-		return a.Count("work WHERE worker_id IS NOT NULL OR due_at <= now()") == 0 && a.WhatsApp.settled()
+		return a.Count("work WHERE (worker_id IS NOT NULL OR due_at <= now()) AND (worker_id IS NULL OR early = 0)") == 0 && a.WhatsApp.settled()
 	})
 	a.Exec(`
 WITH m AS (UPDATE messages SET created_at = created_at - $1::interval, retry_at = retry_at - $1::interval),
@@ -205,6 +206,7 @@ WITH m AS (UPDATE messages SET created_at = created_at - $1::interval, retry_at 
      h AS (UPDATE channel_holds SET until = until - $1::interval)
 UPDATE conversations SET asked_at = asked_at - $1::interval, unanswered_since = unanswered_since - $1::interval,
                          window_until = window_until - $1::interval`, d)
+	a.Exec(`SELECT pg_notify($1 || worker_id, conversation_id::text) FROM work WHERE worker_id IS NOT NULL`, inbox.WakePrefix)
 }
 
 func must(t testing.TB, err error) {

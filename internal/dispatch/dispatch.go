@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	// maxHeld bounds the conversations that one process holds. The rest wait for the sweep.
-	maxHeld = 20_000
+	// A process holds maxHeld conversations, and maxHeldOfTenant of one tenant's unless
+	// they have a slot for a turn. The rest wait for the sweep.
+	maxHeld         = 20_000
+	maxHeldOfTenant = 5_000
 	// drainFor is how long a stopping worker lets its turns finish.
 	drainFor = 20 * time.Second
 )
@@ -36,9 +38,13 @@ type Dispatcher struct {
 	fence    atomic.Int64
 	draining atomic.Bool
 
-	mu      sync.Mutex
-	held    map[id.Conversation]*holder
+	mu   sync.Mutex
+	held map[id.Conversation]*holder
+	// counts is how many of held each tenant has.
+	counts  map[id.Tenant]int
 	holders sync.WaitGroup
+
+	slots slots
 
 	presence *presence
 }
@@ -46,6 +52,8 @@ type Dispatcher struct {
 // Start announces a worker and has it sweep for work until Stop.
 func Start(ctx context.Context, runner *turns.Runner, sender *outbox.Sender) (*Dispatcher, error) {
 	d := &Dispatcher{id: id.New[id.Worker](), db: runner.DB, inbox: runner.Inbox, runner: runner, sender: sender, held: map[id.Conversation]*holder{}}
+	d.counts, d.slots.tenants = map[id.Tenant]int{}, map[id.Tenant]*tenantSlots{}
+	d.slots.grant = func(ref inbox.Ref) { d.hold(ref, granted) }
 	d.presence = newPresence(d.db, d.id)
 	if err := d.presence.beat(ctx); err != nil {
 		return nil, err
@@ -68,28 +76,55 @@ func (d *Dispatcher) Stop() {
 }
 
 // Wake has a conversation looked at.
-func (d *Dispatcher) Wake(ref inbox.Ref) { d.hold(ref, true) }
+func (d *Dispatcher) Wake(ref inbox.Ref) { d.hold(ref, woken) }
 
-// hold starts a holder for a conversation. One that it already has is woken if wake is set.
-func (d *Dispatcher) hold(ref inbox.Ref, wake bool) {
+// share is this worker's part of a limit that all workers share.
+func (d *Dispatcher) share(limit int) int {
+	workers := int(d.presence.workers.Load())
+	return (limit + workers - 1) / workers
+}
+
+// cause is why a conversation is looked at.
+type cause int
+
+const (
+	// swept means that its work is due, which its holder knows if it has one.
+	swept cause = iota
+	woken
+	// granted means that it has a slot, which only a holder can free.
+	granted
+)
+
+// hold starts a holder for a conversation, or wakes the one that it has.
+func (d *Dispatcher) hold(ref inbox.Ref, why cause) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if h := d.held[ref.ID]; h != nil {
-		if wake && len(h.woken) == 0 {
-			h.woken <- struct{}{}
+		if why != swept {
+			h.wake()
 		}
 		return
 	}
-	if len(d.held) >= maxHeld || d.draining.Load() {
+	if full := len(d.held) >= maxHeld || d.counts[ref.Tenant] >= maxHeldOfTenant; full && why != granted || d.draining.Load() {
 		return
 	}
 	h := &holder{Dispatcher: d, woken: make(chan struct{}, 1)}
 	d.held[ref.ID] = h
+	d.counts[ref.Tenant]++
 	d.holders.Go(func() {
 		for again := true; again; again = d.leave(ref, h) {
 			h.serve(inbox.Lease{Ref: ref, Worker: d.id, Fence: d.fence.Add(1)})
 		}
 	})
+}
+
+// wakeHolder wakes a conversation's holder, if it still has one.
+func (d *Dispatcher) wakeHolder(conversation id.Conversation) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if h := d.held[conversation]; h != nil {
+		h.wake()
+	}
 }
 
 // leave ends a holder, unless it was woken after its last look.
@@ -100,5 +135,8 @@ func (d *Dispatcher) leave(ref inbox.Ref, h *holder) (again bool) {
 		return true
 	}
 	delete(d.held, ref.ID)
+	if d.counts[ref.Tenant]--; d.counts[ref.Tenant] == 0 {
+		delete(d.counts, ref.Tenant)
+	}
 	return false
 }

@@ -16,8 +16,10 @@ import (
 
 const (
 	// lookEvery is how soon a holder with a turn under way notices a takeover, a new
-	// message or something to send.
-	lookEvery = time.Second
+	// message or something to send, if the notification of it is lost.
+	lookEvery = 5 * time.Second
+	// retryEvery is how often a holder asks for settings while the database is away.
+	retryEvery = 250 * time.Millisecond
 	// A wait shorter than ownTimer is timed by this process. The sweep is up to a second late.
 	ownTimer = time.Minute
 )
@@ -27,6 +29,13 @@ const (
 type holder struct {
 	*Dispatcher
 	woken chan struct{}
+}
+
+func (h *holder) wake() {
+	select {
+	case h.woken <- struct{}{}:
+	default:
+	}
 }
 
 // progress is what a holder has under way, and what it has yet to record.
@@ -47,13 +56,20 @@ type plan struct {
 	send       *outbox.Send
 	run        *turns.Run
 	superseded bool
-	released   bool
+	// mayAct means that the burst window of the turn under way has closed.
+	mayAct   bool
+	released bool
+	// queued means that its turn waits for one of the tenant's slots.
+	queued bool
 	// wait, unless zero, is how long until something is due.
 	wait time.Duration
 }
 
 func (h *holder) serve(lease inbox.Lease) {
 	err := safe.Call(func() error { return h.loop(&progress{lease: lease}) })
+	if err != nil {
+		h.slots.free(lease.Ref)
+	}
 	if err != nil && !errors.Is(err, inbox.ErrNotLeased) && !fault.Is(err, fault.KindNotFound) && h.ctx.Err() == nil {
 		slog.Error("could not serve a conversation; the sweep will try again", "tenant", lease.Tenant, "conversation", lease.ID, "error", err)
 	}
@@ -85,8 +101,14 @@ func (h *holder) loop(p *progress) error {
 		if next.superseded {
 			stopRun()
 		}
+		if next.mayAct {
+			p.running.Release()
+		}
 		if next.run != nil {
 			p.running, stopRun = next.run, h.start(p.lease, next.run, ran)
+		}
+		if next.setup != nil && !next.queued && p.running == nil {
+			h.slots.free(p.lease.Ref)
 		}
 		switch {
 		case next.released:
@@ -96,7 +118,7 @@ func (h *holder) loop(p *progress) error {
 			return nil
 		case next.setup == nil:
 			if _, err := h.runner.Setups.Get(h.ctx, next.want); err != nil {
-				time.Sleep(lookEvery / 4) // the database is away
+				time.Sleep(retryEvery)
 			}
 		case next.send != nil:
 			h.send(next.send, next.setup)
@@ -130,11 +152,17 @@ func (h *holder) step(c *inbox.Change, p *progress) (next plan, err error) {
 	next.send, sendAt = outbox.Claim(c)
 	switch {
 	case p.running != nil:
-		next.superseded = p.running.Superseded(c)
+		if next.superseded = p.running.Superseded(c); !next.superseded {
+			runAt = p.running.HeldUntil(c)
+			next.mayAct = runAt.IsZero()
+		}
 	case h.draining.Load() && (c.Unanswered() || !c.Work.Turn.ID.IsZero()):
 		runAt = c.Now // for another worker
 	default:
-		next.run, runAt = turns.Plan(c, next.setup)
+		next.run, runAt = turns.Plan(c, next.setup, func() bool {
+			next.queued = !h.slots.take(c.Ref, h.share(next.setup.Limits.ConcurrentTurns))
+			return !next.queued
+		})
 	}
 
 	due := sendAt
@@ -145,6 +173,9 @@ func (h *holder) step(c *inbox.Change, p *progress) (next plan, err error) {
 		next.wait = due.Sub(c.Now)
 	}
 	if next.released = next.send == nil && next.run == nil && p.running == nil; next.released {
+		if next.queued {
+			due = c.Now
+		}
 		c.Work.Worker, c.Work.DueAt = id.Worker{}, due
 	}
 	return next, nil

@@ -66,7 +66,7 @@ type Change struct {
 
 	store  *Store
 	events []Event
-	nudge  bool
+	woken  bool
 	// contactTurns is the tenant's limit.
 	contactTurns int64
 
@@ -115,9 +115,7 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 			c.settle(&before)
 			c.save(&before)
 			c.publish(&before)
-			if c.nudge {
-				q.Give(s.jobs, ref)
-			}
+			c.alert()
 			return nil
 		},
 	}
@@ -130,7 +128,8 @@ SELECT s.n, clock_timestamp(), t.revision, t.halt, (t.limits->'contact_turns')::
        c.assignee_id, c.snoozed_until, c.switches, c.has_requests, c.waiting_since, c.read_seq, t.notices,
        c.asked_at, c.unanswered_since, c.window_until, c.last_message_at,
        w.due_at, w.worker_id, coalesce(w.fence, 0), coalesce(w.unsent_seq, 0),
-       w.turn_id, coalesce(w.turn_seq, 0), coalesce(w.interrupted, false), coalesce(w.restarts, 0), coalesce(w.recoveries, 0), coalesce(w.turn_versions, ''),
+       w.turn_id, coalesce(w.turn_seq, 0), coalesce(w.interrupted, false), coalesce(w.restarts, 0), coalesce(w.recoveries, 0),
+       coalesce(w.early, 0), coalesce(w.turn_versions, ''),
        alive.id IS NOT NULL, h.until, a.webhooks IS TRUE, (a.live_until > now()) IS TRUE
 FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n)
 JOIN conversations c ON c.id = s.id AND c.tenant_id = s.tenant_id
@@ -148,7 +147,7 @@ func (c *Change) scan(row pgx.Rows) error {
 		&c.Assignee, db.Time(&c.SnoozedUntil), &c.Switches, &c.HasRequests, db.Time(&c.WaitingSince), &c.ReadSeq, &c.notices,
 		db.Time(&c.AskedAt), db.Time(&c.UnansweredSince), db.Time(&c.WindowUntil), db.Time(&c.LastMessageAt),
 		db.Time(&work.DueAt), &work.Worker, &work.Fence, &work.UnsentSeq,
-		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries, &turn.Versions,
+		&turn.ID, &turn.Seq, &turn.Interrupted, &turn.Restarts, &turn.Recoveries, &turn.Early, &turn.Versions,
 		&c.Leased, db.Time(&c.HeldUntil), &c.Audience.Webhooks, &c.Audience.Live)
 }
 
@@ -173,13 +172,13 @@ UPDATE conversations SET assignee_id = $3, snoozed_until = $4, switches = $5, ha
 WHERE id = $1 AND tenant_id = $2`
 
 const sqlSaveWork db.Bulk = `
-INSERT INTO work (conversation_id, tenant_id, due_at, worker_id, fence, unsent_seq, turn_id, turn_seq, interrupted, restarts, recoveries, turn_versions)
+INSERT INTO work (conversation_id, tenant_id, due_at, worker_id, fence, unsent_seq, turn_id, turn_seq, interrupted, restarts, recoveries, early, turn_versions)
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::uuid[], $5::bigint[], $6::int[],
-                     $7::uuid[], $8::int[], $9::bool[], $10::int[], $11::int[], $12::text[])
+                     $7::uuid[], $8::int[], $9::bool[], $10::int[], $11::int[], $12::int[], $13::text[])
 ON CONFLICT (conversation_id) DO UPDATE
 SET due_at = excluded.due_at, worker_id = excluded.worker_id, fence = excluded.fence, unsent_seq = excluded.unsent_seq,
     turn_id = excluded.turn_id, turn_seq = excluded.turn_seq, interrupted = excluded.interrupted,
-    restarts = excluded.restarts, recoveries = excluded.recoveries, turn_versions = excluded.turn_versions`
+    restarts = excluded.restarts, recoveries = excluded.recoveries, early = excluded.early, turn_versions = excluded.turn_versions`
 
 const sqlEndWork db.Bulk = `DELETE FROM work WHERE conversation_id = ANY ($1::uuid[])`
 
@@ -203,7 +202,7 @@ func (c *Change) save(before *Change) {
 		c.Add(sqlEndWork, c.ID)
 	default:
 		c.Add(sqlSaveWork, c.ID, c.Tenant, work.DueAt, work.Worker, work.Fence, work.UnsentSeq,
-			turn.ID, turn.Seq, turn.Interrupted, turn.Restarts, turn.Recoveries, turn.Versions)
+			turn.ID, turn.Seq, turn.Interrupted, turn.Restarts, turn.Recoveries, turn.Early, turn.Versions)
 	}
 	for _, message := range c.Messages {
 		c.saveMessage(message)

@@ -155,13 +155,13 @@ type OpenTurn struct {
 	// Restarts counts the times that a new message made it think again, and
 	// Recoveries those that its worker died.
 	Restarts, Recoveries int
+	// Early counts the times that it began to think before the burst window had closed.
+	Early int
 }
 
 // Wake asks for a worker to look at the conversation now.
 func (c *Change) Wake() {
-	c.Work.DueAt = c.Now
-	// A holder needs no nudge: it looks again before it lets go.
-	c.nudge = c.Work.Worker.IsZero()
+	c.Work.DueAt, c.woken = c.Now, true
 }
 
 // WindowOpen reports whether more than a template can be sent.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
 )
@@ -37,10 +39,56 @@ func (l Lease) Take(c *Change) bool {
 	return true
 }
 
+// WakePrefix and a worker's id name the channel on which it hears the ids of
+// conversations that were woken while it had their turn under way.
+const WakePrefix = "prosa "
+
+const sqlTellHolder db.Bulk = `SELECT pg_notify(channel, conversation::text) FROM unnest($1::text[], $2::uuid[]) AS s (channel, conversation)`
+
+// alert has a worker look at a conversation that was woken. One that holds it
+// with no turn open is told nothing: it looks again before it lets go.
+func (c *Change) alert() {
+	switch {
+	case !c.woken:
+	case c.Work.Worker.IsZero():
+		c.Give(c.store.jobs, c.Ref)
+	case !c.Work.Turn.ID.IsZero():
+		c.Add(sqlTellHolder, WakePrefix+c.Work.Worker.String(), c.ID)
+	}
+}
+
+const sqlFence db.Bulk = `
+SELECT s.n, w.worker_id, w.fence FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n),
+LATERAL (SELECT worker_id, fence FROM work WHERE conversation_id = s.id AND tenant_id = s.tenant_id OFFSET 0) w`
+
+// Fenced commits statements that need nothing of the conversation but that the lease still holds.
+func (s *Store) Fenced(ctx context.Context, lease Lease, write func(*db.Queue)) error {
+	var current Lease
+	return s.persist(ctx, db.Step{
+		Tenant: lease.Tenant,
+		Lock:   lease.ID.Lock(),
+		Read: func(q *db.Queue) {
+			current = Lease{Ref: lease.Ref}
+			q.Ask(sqlFence, func(row pgx.Rows) error { return row.Scan(nil, &current.Worker, &current.Fence) }, lease.ID, lease.Tenant)
+		},
+		Write: func(q *db.Queue) error {
+			if current != lease {
+				return ErrNotLeased
+			}
+			write(q)
+			return nil
+		},
+	})
+}
+
 // Persist is Share for a worker, which has nobody to report to: it outlasts a database that is away.
 func (s *Store) Persist(ctx context.Context, ref Ref, fn func(*Change) error, needs ...Need) error {
+	return s.persist(ctx, s.step(ref, fn, needs))
+}
+
+func (s *Store) persist(ctx context.Context, step db.Step) error {
 	for {
-		if err := s.Share(ctx, ref, fn, needs...); !db.Unavailable(err) || ctx.Err() != nil {
+		if err := s.db.Share(ctx, step); !db.Unavailable(err) || ctx.Err() != nil {
 			return err
 		}
 	}

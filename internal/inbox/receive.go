@@ -153,6 +153,10 @@ func (c *Change) amend(m whatsapp.Message) {
 		return
 	}
 	target.Amend()
+	if open := &c.Work.Turn; m.Content.Kind != whatsapp.KindReaction && !m.Echo && target.Seq > c.AnsweredSeq && !open.ID.IsZero() {
+		open.Restarts++ // it is answering words that no longer stand
+		c.Wake()
+	}
 }
 
 const sqlEraseQuotes = `

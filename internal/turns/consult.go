@@ -66,7 +66,7 @@ func (r *Runner) Consult(ctx context.Context, ref inbox.Ref, task string, readOn
 		result = Failed
 	}
 	saved := r.Inbox.Apply(lasting, ref, func(c *inbox.Change) error {
-		saveEntries(c, outcome.Unsaved, true)
+		saveEntries(c.Queue, c.Ref, outcome.Unsaved, true)
 		finish(c, run.turn.ID, result, outcome, turn.Seen)
 		return nil
 	})

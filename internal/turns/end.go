@@ -59,11 +59,11 @@ func End(c *inbox.Change, run *Run) {
 	if run.optional && strings.Contains(outcome.Reply, Skip) {
 		outcome.Reply = ""
 	}
-	stale := outcome.Reply != "" && run.Superseded(c)
+	stale := (outcome.Reply != "" || run.early != nil && outcome.Failure != nil && len(outcome.Unsaved) > 0) && run.Superseded(c)
 	if stale {
 		outcome.Reply, outcome.Unsaved = "", dropLast(outcome.Unsaved)
 	}
-	saveEntries(c, outcome.Unsaved, false)
+	saveEntries(c.Queue, c.Ref, outcome.Unsaved, false)
 	switch {
 	case db.Unavailable(run.err):
 		return
@@ -73,7 +73,9 @@ func End(c *inbox.Change, run *Run) {
 	case run.broke(): // not even its journal can be read
 		outcome.Failure = &brokeDown
 	case run.err != nil, stale && !open.Interrupted:
-		open.Restarts++
+		if run.early == nil { // an early start has been counted as that
+			open.Restarts = max(open.Restarts, run.turn.Restarts+1)
+		}
 		return
 	}
 

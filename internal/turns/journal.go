@@ -14,11 +14,16 @@ type journal struct {
 	*Runner
 	lease inbox.Lease
 	run   *Run
+	// wanted ends when the run is overtaken.
+	wanted context.Context //nolint:containedctx // a journal lasts for one run
 	// aside means that the run is Copilot's: it has no lease, and later turns do not see it.
 	aside bool
 }
 
 func (j *journal) Claim(ctx context.Context, variant agents.Variant, entries ...agents.Entry) error {
+	if !j.run.awaitRelease(j.wanted) {
+		return agents.ErrSuperseded
+	}
 	var (
 		use   approvals.Use
 		needs []inbox.Need
@@ -28,8 +33,10 @@ func (j *journal) Claim(ctx context.Context, variant agents.Variant, entries ...
 			use.ID, needs = entry.Model.Approval, append(needs, use.Read)
 		}
 	}
-	return j.write(ctx, entries, func(c *inbox.Change) error {
+	return j.Inbox.Persist(ctx, j.lease.Ref, func(c *inbox.Change) error {
 		switch {
+		case !j.aside && !j.lease.Holds(c):
+			return inbox.ErrNotLeased
 		case !j.aside && j.run.Superseded(c):
 			return agents.ErrSuperseded
 		case c.Revision > variant.Revision || c.Switches != variant.Switches:
@@ -37,25 +44,20 @@ func (j *journal) Claim(ctx context.Context, variant agents.Variant, entries ...
 		case len(needs) > 0 && !use.Apply(c): // it was denied, or has expired
 			return agents.ErrSuperseded
 		}
+		saveEntries(c.Queue, c.Ref, entries, j.aside)
 		return nil
 	}, needs...)
 }
 
 func (j *journal) Record(ctx context.Context, entries ...agents.Entry) error {
-	return j.write(ctx, entries, func(*inbox.Change) error { return nil })
-}
-
-func (j *journal) write(ctx context.Context, entries []agents.Entry, allowed func(*inbox.Change) error, needs ...inbox.Need) error {
+	save := func(q *db.Queue) { saveEntries(q, j.lease.Ref, entries, j.aside) }
+	if !j.aside {
+		return j.Inbox.Fenced(ctx, j.lease, save)
+	}
 	return j.Inbox.Persist(ctx, j.lease.Ref, func(c *inbox.Change) error {
-		if !j.aside && !j.lease.Holds(c) {
-			return inbox.ErrNotLeased
-		}
-		if err := allowed(c); err != nil {
-			return err
-		}
-		saveEntries(c, entries, j.aside)
+		save(c.Queue)
 		return nil
-	}, needs...)
+	})
 }
 
 func (j *journal) Reload(ctx context.Context) (*agents.Agent, error) {
@@ -83,9 +85,9 @@ INSERT INTO journal (conversation_id, tenant_id, turn_id, n, seen_seq, remembere
 SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::int[], $5::int[], $6::bool[], $7::text[]::json[], $8::text[]::json[])
 ON CONFLICT DO NOTHING`
 
-func saveEntries(c *inbox.Change, entries []agents.Entry, aside bool) {
+func saveEntries(q *db.Queue, ref inbox.Ref, entries []agents.Entry, aside bool) {
 	for i := range entries {
 		entry := &entries[i]
-		c.Add(sqlSaveEntry, c.ID, c.Tenant, entry.Turn, entry.N, entry.Seen, entry.Remembered() && !aside, db.JSON{Value: entry}, db.JSON{Value: entry.Detail})
+		q.Add(sqlSaveEntry, ref.ID, ref.Tenant, entry.Turn, entry.N, entry.Seen, entry.Remembered() && !aside, db.JSON{Value: entry}, db.JSON{Value: entry.Detail})
 	}
 }

@@ -12,10 +12,8 @@ import (
 )
 
 const (
-	// Someone who keeps typing is still answered: after burstWindows windows, and
-	// with a reply that has been dropped for a newer message maxRestarts times.
-	burstWindows = 10
-	maxRestarts  = 3
+	// Someone who keeps typing is still answered, with a reply that has been dropped maxRestarts times.
+	maxRestarts = 3
 	// maxRecoveries stops a turn that brings down every worker that takes it.
 	maxRecoveries = 10
 )
@@ -35,6 +33,8 @@ type Run struct {
 	want    Want
 	contact id.Contact
 	now     time.Time
+	// early is nil unless it began inside the burst window.
+	early *earlyStart
 
 	answered, seen int
 	// optional means that it answers only a follow-up, so silence is an answer too.
@@ -59,8 +59,10 @@ func begin(c *inbox.Change, turn inbox.OpenTurn, agent *agents.Agent) {
 	c.Add(sqlBegin, turn.ID, c.Tenant, c.ID, agent.ID, turn.Seq, c.Episode, agent.Variant.Mode, agent.Version)
 }
 
-// Plan begins or resumes a turn if one is due. If one will be, it says when.
-func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
+// Plan begins or resumes a turn if one is due and admit allows it. It says when to look again:
+// when a turn will be due, or when to [Run.Release] the run.
+func Plan(c *inbox.Change, setup *Setup, admit func() bool) (run *Run, wait time.Time) {
+	var early time.Duration
 	open := &c.Work.Turn
 	failure := obstacle(c, setup)
 	abandon := !open.ID.IsZero() && (open.Interrupted || failure != nil)
@@ -72,12 +74,11 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 			c.Escalate(failure.Reason, failure.Detail)
 			return nil, time.Time{}
 		}
-		quiet := c.AskedAt.Add(setup.Agent.Burst)
-		if limit := c.UnansweredSince.Add(burstWindows * setup.Agent.Burst); limit.Before(quiet) {
-			quiet = limit
+		if early = windowLeft(c, setup); early > 0 && (open.Early >= maxEarly || open.Restarts >= maxRestarts) {
+			return nil, c.Now.Add(early)
 		}
-		if c.Now.Before(quiet) {
-			return nil, quiet
+		if !admit() {
+			return nil, time.Time{}
 		}
 	}
 	if open.ID.IsZero() {
@@ -88,8 +89,13 @@ func Plan(c *inbox.Change, setup *Setup) (run *Run, wait time.Time) {
 		*open = inbox.OpenTurn{ID: id.New[id.Turn](), Seq: c.LastSeq, Versions: setup.Agent.Versions}
 		begin(c, *open, setup.Agent)
 	}
-	return &Run{turn: *open, setup: setup, want: Wanted(c), hasRequests: c.HasRequests, contact: c.Contact, now: c.Now,
-		answered: c.AnsweredSeq, seen: c.LastSeq, optional: c.FollowUps > 0, abandon: abandon, failure: failure}, time.Time{}
+	run = &Run{turn: *open, setup: setup, want: Wanted(c), hasRequests: c.HasRequests, contact: c.Contact, now: c.Now,
+		answered: c.AnsweredSeq, seen: c.LastSeq, optional: c.FollowUps > 0, abandon: abandon, failure: failure}
+	if early > 0 {
+		open.Early++
+		run.early = startEarly(early)
+	}
+	return run, run.HeldUntil(c)
 }
 
 // obstacle says why the agent cannot answer, if it cannot.
@@ -109,7 +115,8 @@ func obstacle(c *inbox.Change, setup *Setup) *agents.Failure {
 	return nil
 }
 
-// Superseded reports whether the run should stop, for a person, a suspension or a newer message.
+// Superseded reports whether the run should stop, for a person, a suspension, or a newer or edited message.
 func (r *Run) Superseded(c *inbox.Change) bool {
-	return c.Work.Turn.Interrupted || c.Halt == tenants.Suspended || c.AskedSeq > r.seen && c.Work.Turn.Restarts < maxRestarts
+	open := &c.Work.Turn
+	return open.Interrupted || c.Halt == tenants.Suspended || r.turn.Restarts < maxRestarts && (c.AskedSeq > r.seen || open.Restarts > r.turn.Restarts)
 }

@@ -49,12 +49,16 @@ func (r *Runner) Do(ctx, wanted context.Context, lease inbox.Lease, run *Run) {
 			return err
 		}
 		turn.Pix = run.setup.Channel.Pix
-		turn.Journal = &journal{Runner: r, lease: lease, run: run}
+		turn.Journal = &journal{Runner: r, lease: lease, run: run, wanted: wanted}
+		if run.early != nil {
+			turn.Held = run.early.by
+		}
 		if asked != "" && !run.optional {
 			defer r.showTyping(wanted, run.setup.Channel.Number, asked)()
 		}
 		run.outcome, err = agent.Run(ctx, wanted, turn)
 		run.outcome.Reply = Reply(run.outcome.Reply)
+		run.awaitRelease(wanted) // End sees what overtook it
 		return err
 	})
 	if run.broke() && !errors.Is(run.err, inbox.ErrNotLeased) && !fault.Is(run.err, fault.KindNotFound) && ctx.Err() == nil {

@@ -1,0 +1,129 @@
+package app_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/prosahq/prosa/internal/apptest"
+	"github.com/prosahq/prosa/internal/models"
+)
+
+func TestBurstGetsOneAnswer(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
+	for _, text := range []string{"hi", "my order", "1042"} {
+		app.Customer.Says(text)
+		app.Elapse(40 * time.Second)
+	}
+	app.Elapse(20 * time.Second)
+	app.Drain()
+	app.WhatsApp.WantSent("Re: 1042")
+	asked := app.Model.Requests()
+	wantEqual(t, "asked", asked[len(asked)-1].Texts(models.User), []string{"hi", "my order", "1042"})
+}
+
+func TestBurstAfterResolvedGetsOneAnswer(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
+	app.Customer.Says("thanks")
+	app.Customer.SetStatus("resolved")
+	app.Elapse(time.Hour)
+	for _, text := range []string{"hi", "one more thing"} {
+		app.Customer.Says(text)
+		app.Elapse(30 * time.Second)
+	}
+	app.Elapse(time.Minute)
+	app.Drain()
+	app.WhatsApp.WantSent("Re: one more thing")
+}
+
+func TestEndlessBurstIsStillAnswered(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
+	for i := range 30 { // never a whole window's pause
+		app.Customer.Says(fmt.Sprint(i))
+		app.Elapse(20 * time.Second)
+	}
+	app.Drain()
+	app.WhatsApp.WantSent("Re: 29")
+}
+
+func TestModelThinksDuringTheWindowAndActsWhenItCloses(t *testing.T) {
+	t.Parallel()
+	for name, first := range map[string]apptest.Reply{"reply": says("Done."), "call": calls("charge", `{}`)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000, "timeout_ms": 1000}))
+			early := app.Model.Hold()
+			app.Model.Always(says("Done."))
+			app.Customer.Says("charge me")
+			early.WaitStarted()
+			early.Answer(first)
+			time.Sleep(1200 * time.Millisecond) // past timeout_ms, which leaves the window out
+			app.MCP.Tool("charge").Want(0)
+			app.WhatsApp.WantSent()
+
+			app.Elapse(time.Minute)
+			app.Drain()
+			app.WhatsApp.WantSent("Done.")
+			app.MCP.Tool("charge").Want(len(first.Calls))
+			app.Model.Want(1 + len(first.Calls))
+		})
+	}
+}
+
+func TestWhatOvertakesAnEarlyAnswerDiscardsIt(t *testing.T) {
+	t.Parallel()
+	answers := map[string]apptest.Reply{"reply": says("Two it is."), "call": calls("charge", `{}`), "failure": apptest.Fails(http.StatusBadRequest, "no")}
+	for name, first := range answers {
+		for _, by := range []string{"message", "edit", "takeover"} {
+			t.Run(name+" by "+by, func(t *testing.T) {
+				t.Parallel()
+				app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
+				early, asked := app.Model.Hold(), app.Customer.Text("two loaves")
+				app.Customer.Sends(asked)
+				early.WaitStarted()
+				early.Answer(first)
+				want := []string{"Re: three loaves"}
+				switch by {
+				case "message":
+					app.Customer.Says("three loaves")
+				case "edit":
+					app.Customer.Sends(app.Customer.Message("edit", object{"original_message_id": asked["id"], "message": object{"type": "text", "text": object{"body": "three loaves"}}}))
+				default:
+					app.Customer.SetStatus("human")
+					want = nil
+				}
+				app.Elapse(time.Minute)
+				app.Drain()
+				app.MCP.Tool("charge").Want(0)
+				app.WhatsApp.WantSent(want...)
+			})
+		}
+	}
+}
+
+func TestATurnStartsEarlyThreeTimesAtMost(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
+	for i := range 3 {
+		early := app.Model.Hold()
+		app.Customer.Says(fmt.Sprint(i))
+		early.WaitStarted()
+	}
+	for i := range 5 {
+		app.Customer.Says(fmt.Sprint("more ", i))
+	}
+	app.Until("the turn waits for the window", func() bool { return app.Count("work WHERE worker_id IS NULL") == 1 })
+	app.Elapse(time.Minute)
+	app.Drain()
+	app.WhatsApp.WantSent("Re: more 4")
+	app.Model.Want(4)
+	trace := app.Customer.Trace()
+	wantJSON(t, trace, "steps.#.dropped", `[true,true,true]`)
+	if trace.Get("steps.0.usage.input").Int() == 0 {
+		t.Errorf("a call that was cut short counts no tokens: %s", trace.Get("steps.0"))
+	}
+}
