@@ -104,7 +104,7 @@ var tables = []table{
 	{name: "simulation_traces"},
 	// Not exported: what is derived from other tables, or is exported as files.
 	{name: "file_chunks"}, {name: "conversation_tags"}, {name: "bound_tools"}, {name: "sub_agents"},
-	{name: "search_marks"}, {name: "search_amendments"}, {name: "knowledge_sketches"},
+	{name: "search_marks"}, {name: "search_amendments"}, {name: "knowledge_sketches"}, {name: "meters"}, {name: "stored_bytes"},
 	{name: "usage_days", under: ofTenant, batch: many},
 	// Not exported: ways in.
 	{name: "links"}, {name: "visits"}, {name: "mcp_accounts"}, {name: "mcp_sign_ins"},
