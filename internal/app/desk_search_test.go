@@ -130,3 +130,35 @@ UPDATE conversations SET last_seq = 2000`)
 	wantJSON(t, ana.get(path+"/messages?after=1998"), "[items.#.seq,previous_cursor]", `[[2000,1999],null]`)
 	wantJSON(t, ana.get(path+"/messages?after=2000"), "items", `[]`)
 }
+
+func TestSearchPagesThroughWordsOfAnyFrequency(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.NoWorker())
+	ana := hire(app.Tenant, "ana")
+	app.Customer.Says("Oi")
+	const length = 12_000 // more than are read before the index is asked
+	app.Exec(`
+INSERT INTO messages (conversation_id, tenant_id, id, seq, part, author, sender, content, quote, tool, seen_seq, follows, state, wamid, attempts, error_code, error, pricing)
+SELECT conversation_id, tenant_id, gen_random_uuid(), n, 0, author, '', json_build_object('kind', 'text', 'text', concat_ws(' ',
+       CASE n % 2 WHEN 0 THEN 'pedidos' END, CASE n % 1001 WHEN 0 THEN 'atrasado' END)), '', '', 0, false, state, '', 0, 0, '', ''
+FROM messages, generate_series(2, $1) n`, length)
+	app.Exec(`UPDATE conversations SET last_seq = $1`, length)
+	app.Until("everything is indexed", func() bool { return !ana.search("pedido").Get("indexing").Bool() })
+
+	for query, step := range map[string]int{"atras": 1001, "pedido+atras": 2002} {
+		for _, limit := range []int{2, 4, 10, 50} {
+			var got, want []int
+			for seq := length / step * step; seq > 0; seq -= step {
+				want = append(want, seq)
+			}
+			for cursor, more := "", true; more; more = cursor != "" {
+				page := ana.get(fmt.Sprintf("/inbox/search?q=%s&limit=%d&cursor=%s", query, limit, cursor))
+				for _, seq := range page.Get("items.#.seq").Array() {
+					got = append(got, int(seq.Int()))
+				}
+				cursor = page.Get("next_cursor").Str
+			}
+			wantEqual(t, fmt.Sprint(query, " in pages of ", limit), got, want)
+		}
+	}
+}

@@ -17,12 +17,7 @@ import (
 	"github.com/prosahq/prosa/internal/inbox"
 )
 
-const (
-	maxConversations = 20
-	// recentEntries is how many messages are read in order before the inverted index
-	// is asked. They fill a page for a common word, whose matches are too many to sort.
-	recentEntries = 10_000
-)
+const maxConversations = 20
 
 // Store searches and indexes.
 type Store struct{ DB *db.DB }
@@ -84,7 +79,7 @@ func (s *Store) Search(ctx context.Context, tenant id.Tenant, query Query) (resu
 		if len(terms) == 0 {
 			return nil
 		}
-		found, err := matches(ctx, tx, tenant, query, tsquery(tenant, terms), before)
+		found, err := matches(ctx, tx, tenant, query, terms, before)
 		if err != nil {
 			return err
 		}
@@ -109,32 +104,6 @@ func conversations(ctx context.Context, tx pgx.Tx, tenant id.Tenant, text string
 		return nil, err
 	}
 	return inbox.Summaries(ctx, tx, tenant, found)
-}
-
-const (
-	sqlNewestFirst = ` AND (at, conversation_id, seq) < ($3, $4, $5) ORDER BY at DESC, conversation_id DESC, seq DESC LIMIT `
-	sqlWithin      = `
-SELECT at, conversation_id, seq FROM (SELECT * FROM search_entries WHERE conversation_id = $7 OFFSET 0) e
-WHERE tenant_id = $1 AND words @@ $2::text::tsquery` + sqlNewestFirst + `$6`
-	sqlRecent = `
-SELECT at, conversation_id, seq FROM (SELECT * FROM search_entries WHERE tenant_id = $1` + sqlNewestFirst + `$7) e
-WHERE words @@ $2::text::tsquery ORDER BY at DESC, conversation_id DESC, seq DESC LIMIT $6`
-	sqlIndexed = `SELECT * FROM search_matches($1, $2::text::tsquery, $3, $4, $5, $6)`
-)
-
-func matches(ctx context.Context, tx pgx.Tx, tenant id.Tenant, query Query, wanted string, before place) ([]place, error) {
-	ask := func(sql string, more ...any) ([]place, error) {
-		args := []any{pgx.QueryExecModeCacheDescribe, tenant, wanted, before.At, before.ID, before.Seq, query.Fetch()}
-		rows, _ := tx.Query(ctx, sql, append(args, more...)...)
-		return pgx.CollectRows(rows, pgx.RowToStructByPos[place])
-	}
-	if !query.ConversationID.IsZero() {
-		return ask(sqlWithin, query.ConversationID)
-	}
-	if found, err := ask(sqlRecent, recentEntries); err != nil || len(found) == query.Fetch() {
-		return found, err
-	}
-	return ask(sqlIndexed)
 }
 
 const sqlHits = `
