@@ -136,6 +136,7 @@ func (s *stack) timeQueries(ctx context.Context, size string, t *tenant) error {
 		{"search rare word", search(word(40_000))},
 		{"search common and rare", search(word(0) + " " + word(40_000))},
 		{"search two words", search(word(30) + " " + word(200))},
+		{"search two common", search(word(10) + " " + word(30))},
 		{"search in a thread", search(word(40_000)) + "&conversation_id=" + conversation},
 		{"search phone", search(phone[2:])},
 		{"search name", search(name)},

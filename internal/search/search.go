@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/id"
@@ -69,25 +70,28 @@ func (s *Store) Search(ctx context.Context, tenant id.Tenant, query Query) (resu
 	if results.Indexing, err = s.indexBatch(ctx, tenant); err != nil {
 		return results, err
 	}
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		if query.Cursor == "" && query.ConversationID.IsZero() {
-			if results.Conversations, err = conversations(ctx, tx, tenant, query.Text); err != nil {
+	// In a large tenant each half takes tens of milliseconds.
+	var halves errgroup.Group
+	run := func(half func(pgx.Tx) error) { halves.Go(func() error { return s.DB.InTenant(ctx, tenant, half) }) }
+	if query.Cursor == "" && query.ConversationID.IsZero() {
+		run(func(tx pgx.Tx) (err error) {
+			results.Conversations, err = conversations(ctx, tx, tenant, query.Text)
+			return err
+		})
+	}
+	if terms := words(query.Text); len(terms) > 0 {
+		run(func(tx pgx.Tx) error {
+			found, err := matches(ctx, tx, tenant, query, terms, before)
+			if err != nil {
 				return err
 			}
-		}
-		terms := words(query.Text)
-		if len(terms) == 0 {
-			return nil
-		}
-		found, err := matches(ctx, tx, tenant, query, terms, before)
-		if err != nil {
+			page := db.NewList(found, query.Page, func(p place) place { return p })
+			results.NextCursor = page.NextCursor
+			results.Items, err = hits(ctx, tx, tenant, page.Items, terms)
 			return err
-		}
-		page := db.NewList(found, query.Page, func(p place) place { return p })
-		results.NextCursor = page.NextCursor
-		results.Items, err = hits(ctx, tx, tenant, page.Items, terms)
-		return err
-	})
+		})
+	}
+	err = halves.Wait()
 	return results, err
 }
 
