@@ -123,7 +123,7 @@ func (in *installation) start() {
 		ended <- command.Wait()
 		close(ended)
 	}()
-	in.t.Cleanup(func() { <-ended }) // the test's context kills it
+	in.t.Cleanup(func() { <-ended }) //nolint:errcheck // the test's context kills it
 	select {
 	case err := <-ended:
 		in.t.Fatalf("the replica did not start: %v", err)

@@ -34,7 +34,14 @@ var installPatterns = []string{
 // Program returns the path of one of PostgreSQL's programs, such as pg_dump, of the version that [StartTemp] runs.
 func Program(ctx context.Context, name string) (string, error) {
 	dir, err := binaries(ctx, 0)
-	return filepath.Join(dir, name), err
+	if err != nil {
+		return "", err
+	}
+	path, err := exec.LookPath(filepath.Join(dir, name))
+	if err != nil {
+		return "", fmt.Errorf("install PostgreSQL with its client programs: %w", err)
+	}
+	return path, nil
 }
 
 // binaries returns a directory with the programs of that major version of
