@@ -16,7 +16,8 @@ import (
 // Client calls one provider. It is safe for concurrent use, and worth keeping:
 // it remembers what each model has refused.
 type Client struct {
-	// Completed, if set before the Client is used, is told how each call to Complete ended.
+	// Completed, if set before the Client is used, is told how each call to Complete
+	// ended, unless the Client's own settings refused it.
 	Completed func(context.Context, error)
 
 	http     *http.Client

@@ -21,7 +21,7 @@ func (c *Client) Complete(ctx context.Context, req Request) (Response, error) {
 		call.Result = telemetry.Cancelled
 	}
 	telemetry.ModelCalled(ctx, start, call)
-	if c.Completed != nil {
+	if c.Completed != nil && c.invalid == nil {
 		c.Completed(ctx, err)
 	}
 	return response, err

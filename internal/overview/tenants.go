@@ -28,7 +28,7 @@ type Tenant struct {
 
 // Alert is an open alert of the tenant, or of one of its numbers.
 type Alert struct {
-	Kind      string    `json:"kind" enum:"number_paused,sends_refused,account,budget_near,budget_spent,storage_near,storage_full,suspended"`
+	Kind      string    `json:"kind" enum:"number_paused,sends_refused,account,budget_near,budget_spent,storage_near,storage_full,suspended,provider_failing"`
 	Channel   string    `json:"channel" doc:"Its name. Empty in an alert about the whole tenant."`
 	Message   string    `json:"message"`
 	CreatedAt time.Time `json:"created_at"`
@@ -56,7 +56,7 @@ WITH owed AS (
     SELECT a.tenant_id, bool_or(a.kind = 'number_paused') AS paused,
            json_agg(json_build_object('kind', a.kind, 'channel', c.name, 'message', a.message, 'created_at', a.created_at) ORDER BY a.id) AS alerts
     FROM alerts a LEFT JOIN channels c ON c.id = a.channel_id
-    WHERE a.resolved_at IS NULL AND c.disconnected_at IS NULL GROUP BY a.tenant_id
+    WHERE a.resolved_at IS NULL AND c.disconnected_at IS NULL AND a.server_id IS NULL GROUP BY a.tenant_id
 ), failing AS (
     SELECT s.tenant_id, json_agg(json_build_object('id', s.id, 'name', s.name, 'error', f.error) ORDER BY s.id) AS servers
     FROM (SELECT tenant_id, server_id, max(error) AS error FROM (

@@ -3,6 +3,7 @@ package providers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -48,10 +49,19 @@ func (h *health) completed(ctx context.Context, err error) {
 	default:
 		slog.WarnContext(ctx, "a model call failed", "tenant", h.tenant, "provider", h.provider, "error", err)
 		if last, now := h.notedAt.Load(), time.Now().UnixNano(); now-last > int64(failurePause) && h.notedAt.CompareAndSwap(last, now) {
-			h.note(ctx, sqlFails, db.Text(err.Error()))
+			h.note(ctx, sqlFails, db.Text(explain(failure)))
 			h.well.Store(false)
 		}
 	}
+}
+
+// explain keeps a refused request's message, which may quote a customer, out of an
+// alert, which outlives the customer's erasure.
+func explain(failure *models.Error) string {
+	if failure.Kind == models.BadRequest {
+		return fmt.Sprintf("the model provider refused the request (HTTP %d); the trace of a failed turn has its reason", failure.Status)
+	}
+	return failure.Error()
 }
 
 func (h *health) note(ctx context.Context, sql string, args ...any) {

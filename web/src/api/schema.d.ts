@@ -6313,7 +6313,7 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             /** @enum {string} */
-            kind: "number_paused" | "sends_refused" | "account" | "budget_near" | "budget_spent" | "storage_near" | "storage_full" | "suspended";
+            kind: "number_paused" | "sends_refused" | "account" | "budget_near" | "budget_spent" | "storage_near" | "storage_full" | "suspended" | "provider_failing";
             message: string;
         };
         OverviewChecklist: {

@@ -1,16 +1,20 @@
 import { CloseButton, Text } from '@mantine/core'
 import { IconAlertTriangle } from '@tabler/icons-react'
-import { request, useAction, useGet } from '@/api'
+import { request, type Schemas, useAction, useGet } from '@/api'
 import { AnchorLink } from '@/ui'
 import { useSession } from './session'
 import classes from './shell.module.css'
 import { useText } from './text'
 
-const numbersPage: string = '/settings/channels'
-const aboutNumbers = ['number_paused', 'sends_refused', 'account'] as const
+const mendable = ['number_paused', 'sends_refused', 'account', 'provider_failing', 'server_failing'] as const
 const limitsPage: string = '/settings/limits'
 /** The API words these in English, and the usage page has the same figures. */
 export const aboutLimits = ['budget_near', 'budget_spent', 'storage_near', 'storage_full'] as const
+
+function pageOf({ provider_id, server_id }: Schemas['Alert']): string {
+  if (provider_id) return `/settings/providers/${provider_id}`
+  return server_id ? `/mcp-servers/${server_id}` : '/settings/channels'
+}
 
 /** A suspension, or else the newest open alert, above every screen. */
 export function AlertsBanner() {
@@ -23,7 +27,7 @@ export function AlertsBanner() {
     refresh: ['/alerts'],
   })
   if (!alert) return null
-  const kind = aboutNumbers.find((known) => known === alert.kind)
+  const kind = mendable.find((known) => known === alert.kind)
   const limit = aboutLimits.find((known) => known === alert.kind)
   return (
     <section aria-label={t('alerts')} aria-live="polite" className={classes.alert}>
@@ -31,7 +35,7 @@ export function AlertsBanner() {
       <Text flex={1} miw={0}>
         <b>{t(kind ?? limit ?? (suspension ? 'suspended' : 'otherAlert'))}</b> {!limit && alert.message}{' '}
         {(kind || limit) && can('admin') && (
-          <AnchorLink to={limit ? limitsPage : numbersPage} c="inherit" fw={600}>
+          <AnchorLink to={limit ? limitsPage : pageOf(alert)} c="inherit" fw={600}>
             {t(limit ? 'seeUse' : 'fix')}
           </AnchorLink>
         )}

@@ -36,6 +36,8 @@ export const useText = defineText({
   number_paused: ['Um número parou de enviar mensagens.', 'A number has stopped sending messages.'],
   sends_refused: ['A Meta está recusando mensagens.', 'Meta is refusing messages.'],
   account: ['A Meta enviou um aviso sobre a conta.', 'Meta sent a notice about the account.'],
+  provider_failing: ['Um provedor de IA está falhando.', 'A model provider keeps failing.'],
+  server_failing: ['Um servidor MCP está falhando.', 'An MCP server keeps failing.'],
   budget_near: ['O orçamento de IA deste mês passou de 80%.', "This month's AI budget is over 80% used."],
   budget_spent: [
     'O orçamento de IA deste mês acabou. As conversas vão para a equipe.',
