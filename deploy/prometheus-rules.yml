@@ -72,7 +72,7 @@ groups:
           summary: "{{ $value | humanizePercentage }} of sends meet an outage of Meta's or of the network."
 
       - alert: ProsaApiErrors
-        expr: sum(increase(prosa_http_requests_total{code="500"}[10m])) >= 5
+        expr: sum(increase(prosa_http_errors_total[10m])) >= 5
         labels: {severity: warning}
         annotations:
           summary: The API is answering 500. The log's "request failed" has the cause.

@@ -110,6 +110,7 @@ var tables = []table{
 	{name: "links"}, {name: "visits"}, {name: "mcp_accounts"}, {name: "mcp_sign_ins"},
 	// Not exported: the state of work under way.
 	{name: "audiences"}, {name: "channel_holds"}, {name: "mcp_states"}, {name: "mcp_tickets"}, {name: "booking_calls"},
+	{name: "provider_failures"},
 	{name: "search_progress"}, {name: "retention_progress"}, {name: "simulator_tried"},
 	// It outlives the tenant until the bucket has been swept.
 	{name: "erased_objects"},

@@ -21,11 +21,13 @@ var (
 )
 
 var (
-	webhooks       = counters("prosa_webhooks_total", "result")
+	webhooks       = zeroed(counters("prosa_webhooks_total", "result"), OK, Failed)
 	webhookSeconds = histograms("prosa_webhook_seconds", quick)
 	requests       = counters("prosa_http_requests_total", "method", "route", "code")
+	requestErrors  = metrics.NewCounter("prosa_http_errors_total")
 	requestSeconds = histograms("prosa_http_request_seconds", quick, "method", "route")
-	turns          = counters("prosa_turns_total", "outcome", "reason")
+	turns          = zeroed(counters("prosa_turns_total", "outcome"), Answered, Failed, Broke)
+	turnFailures   = counters("prosa_turn_failures_total", "reason")
 	turnSeconds    = histograms("prosa_turn_seconds", slow, "outcome")
 	replySeconds   = histograms("prosa_reply_seconds", slow)
 	modelCalls     = counters("prosa_model_calls_total", "result")
@@ -33,7 +35,7 @@ var (
 	modelTokens    = counters("prosa_model_tokens_total", "kind")
 	toolCalls      = counters("prosa_tool_calls_total", "kind", "result")
 	toolSeconds    = histograms("prosa_tool_call_seconds", slow, "kind")
-	sends          = counters("prosa_sends_total", "result")
+	sends          = zeroed(counters("prosa_sends_total", "result"), OK, "retry", "unknown")
 	sendSeconds    = histograms("prosa_send_seconds", slow)
 	commits        = counters("prosa_commits_total", "result")
 	commitSeconds  = histograms("prosa_commit_seconds", quick)
@@ -57,6 +59,15 @@ type family[M any] struct {
 
 func counters(name string, keys ...string) *family[*metrics.Counter] {
 	return &family[*metrics.Counter]{name: name, keys: keys, series: map[labels]*metrics.Counter{}, create: metrics.GetOrCreateCounter}
+}
+
+// zeroed makes the series that rules alert on ahead of time. Prometheus sees no
+// increase in a series' first sample, and would miss the first burst of failures.
+func zeroed(f *family[*metrics.Counter], values ...string) *family[*metrics.Counter] {
+	for _, value := range values {
+		f.with(value)
+	}
+	return f
 }
 
 func histograms(name string, bounds []float64, keys ...string) *family[*metrics.PrometheusHistogram] {

@@ -43,6 +43,9 @@ func measure(next http.Handler, w http.ResponseWriter, r *http.Request, webhookP
 		requests.with(method, route, code).Inc()
 		requestSeconds.with(method, route).UpdateDuration(start)
 	}
+	if status == http.StatusInternalServerError {
+		requestErrors.Inc()
+	}
 	if span != nil {
 		span.SetName(method + " " + route)
 		span.SetAttributes(attribute.String("http.request.method", method), attribute.String("http.route", route),

@@ -66,9 +66,10 @@ func (t Turn) In(ctx context.Context) context.Context {
 
 // End records the outcome, and the reason for one that is Failed.
 func (t Turn) End(outcome, reason string) {
-	turns.with(outcome, reason).Inc()
+	turns.with(outcome).Inc()
 	turnSeconds.with(outcome).UpdateDuration(t.start)
 	if outcome == Failed {
+		turnFailures.with(reason).Inc()
 		t.about.log(t.In(context.Background()), slog.LevelWarn, "a turn failed", "reason", reason)
 	} else if slog.Default().Enabled(context.Background(), slog.LevelDebug) {
 		t.about.log(t.In(context.Background()), slog.LevelDebug, "a turn ended", "outcome", outcome, "ms", time.Since(t.start).Milliseconds())

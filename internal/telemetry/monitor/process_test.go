@@ -130,7 +130,8 @@ func TestListener(t *testing.T) {
 	wantIn(t, get("/metrics"), "\nprosa_database_up 1\n", "\nprosa_workers 1\n", `prosa_work{state="later"} 1`, `prosa_outbox_messages{state="parked"} 1`,
 		`prosa_outbox_messages{state="queued"} 0`, `prosa_pool_connections_max{pool="owner"}`, `prosa_jobs{state="retryable"}`,
 		`prosa_webhooks_total{result="ok"}`, `prosa_webhooks_total{result="bad_signature"}`, "prosa_webhook_seconds_count",
-		`prosa_http_requests_total{method="POST",route="/api/v1/agents",code="201"}`, `prosa_turns_total{outcome="answered",reason=""}`,
+		`prosa_http_requests_total{method="POST",route="/api/v1/agents",code="201"}`, `prosa_turns_total{outcome="answered"}`,
+		`prosa_turns_total{outcome="failed"}`, "prosa_http_errors_total",
 		"prosa_reply_seconds_count", `prosa_model_calls_total{result="ok"}`, `prosa_model_tokens_total{kind="output"}`,
 		`prosa_tool_calls_total{kind="mcp",result="ok"}`, `prosa_sends_total{result="pause_number"}`, "prosa_commit_steps_bucket", "go_goroutines")
 	if public := get(app.URL+"/metrics") + get(app.URL+"/debug/pprof/goroutine?debug=1"); strings.Contains(public, "goroutine") {
