@@ -30,7 +30,7 @@ Optional:
   PROSA_EGRESS_ALLOW    private networks that tenants' URLs may reach, as CIDRs`,
 	define: func(*flag.FlagSet) func() error {
 		return func() error {
-			app.Main(app.Roles{API: true, Worker: true})
+			app.Main(app.Roles{API: (*app.App).Serve, Worker: (*app.App).Work})
 			return nil
 		}
 	},

@@ -4,4 +4,4 @@ package main
 
 import "github.com/prosahq/prosa/internal/app"
 
-func main() { app.Main(app.Roles{Worker: true}) }
+func main() { app.Main(app.Roles{Worker: (*app.App).Work}) }

@@ -16,7 +16,7 @@ func TestDefaultsAreSafe(t *testing.T) {
 	config, err := app.ConfigFrom(environment())
 	wantEqual(t, "error", err, nil)
 	wantEqual(t, "defaults", fmt.Sprintln(config.Addr, config.GraphURL, config.EgressAllow), "127.0.0.1:8080 https://graph.facebook.com []\n")
-	wantIn(t, fmt.Sprint(app.Run(t.Context(), config, app.Roles{API: true})), "PROSA_OPERATOR_TOKEN")
+	wantIn(t, fmt.Sprint(app.Run(t.Context(), config, app.Roles{API: (*app.App).Serve})), "PROSA_OPERATOR_TOKEN")
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {

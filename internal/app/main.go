@@ -17,15 +17,19 @@ import (
 	"github.com/prosahq/prosa/internal/telemetry/logs"
 )
 
-// Roles are what a process does.
-type Roles struct{ API, Worker bool }
+// Roles are what a process does: [App.Serve], [App.Work] or both. Each binary
+// names its own, so that the linker leaves out the code of the other.
+type Roles struct {
+	API    func(*App, context.Context, net.Listener) error
+	Worker func(*App, context.Context) error
+}
 
 // Main is the whole of a production process: it reads the environment, runs until
 // it is told to stop, and exits.
 func Main(roles Roles) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if roles.Worker {
+	if roles.Worker != nil {
 		defer runtime.KeepAlive(paceCollector())
 	}
 	config, err := ConfigFrom(env.ToMap(os.Environ()))
@@ -42,7 +46,7 @@ func Main(roles Roles) {
 // Run plays roles until ctx ends.
 func Run(ctx context.Context, config Config, roles Roles) error {
 	var listener net.Listener
-	if roles.API {
+	if roles.API != nil {
 		err := config.checkForAPI()
 		if err != nil {
 			return err
@@ -69,11 +73,11 @@ func Run(ctx context.Context, config Config, roles Roles) error {
 	defer monitor.Watch(ctx, app.db, config.PublicURL)()
 
 	group, ctx := errgroup.WithContext(ctx)
-	if roles.API {
-		group.Go(func() error { return app.Serve(ctx, listener) })
+	if roles.API != nil {
+		group.Go(func() error { return roles.API(app, ctx, listener) })
 	}
-	if roles.Worker {
-		group.Go(func() error { return app.Work(ctx) })
+	if roles.Worker != nil {
+		group.Go(func() error { return roles.Worker(app, ctx) })
 	}
 	return group.Wait()
 }

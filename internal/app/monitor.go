@@ -27,9 +27,9 @@ func startMonitor(ctx context.Context, config Config, roles Roles) (_ *monitor.M
 // service is the process's name in traces.
 func (r Roles) service() string {
 	switch {
-	case !r.Worker:
+	case r.Worker == nil:
 		return "prosa-api"
-	case !r.API:
+	case r.API == nil:
 		return "prosa-worker"
 	}
 	return "prosa"

@@ -81,5 +81,9 @@ func runChild() {
 		os.Exit(1)
 	}()
 	role := Role(os.Getenv(childVariable))
-	app.Main(app.Roles{API: role == RoleAPI, Worker: role == RoleWorker})
+	roles := app.Roles{Worker: (*app.App).Work}
+	if role == RoleAPI {
+		roles = app.Roles{API: (*app.App).Serve}
+	}
+	app.Main(roles)
 }

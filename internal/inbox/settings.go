@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -47,11 +48,11 @@ type Field struct {
 	Label string `json:"label" minLength:"1" maxLength:"100" example:"CPF"`
 }
 
-var fieldKey = regexp.MustCompile(`^[\pL\pN_-]{1,64}$`)
+var fieldKey = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // CheckFieldKey refuses, as the input at path, a key that no contact field may have.
 func CheckFieldKey(path, key string) error {
-	if !fieldKey.MatchString(key) {
+	if !fieldKey.MatchString(key) || utf8.RuneCountInString(key) > 64 {
 		return fault.Invalid(path, "a key has from 1 to 64 letters, digits, _ and -")
 	}
 	return nil
