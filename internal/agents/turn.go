@@ -59,6 +59,8 @@ type Outcome struct {
 	Failure *Failure
 	// Usage covers the whole turn, earlier runs included.
 	Usage models.Usage
+	// Discarded is how many of those tokens went on answers that were not used.
+	Discarded int
 	// ByModel splits Usage among the models that used any tokens.
 	ByModel []ModelUsage
 	// Unsaved are the last entries, for the caller to save with the outcome.
@@ -75,7 +77,9 @@ func (o *Outcome) count(step *ModelStep) {
 	if step.Usage == (models.Usage{}) {
 		return
 	}
-	o.Usage = o.Usage.Add(step.Usage)
+	if o.Usage = o.Usage.Add(step.Usage); step.Dropped {
+		o.Discarded += step.Usage.Input + step.Usage.Output
+	}
 	for i, used := range o.ByModel {
 		if used.Model == step.Name {
 			o.ByModel[i].Usage = used.Add(step.Usage)
@@ -83,6 +87,16 @@ func (o *Outcome) count(step *ModelStep) {
 		}
 	}
 	o.ByModel = append(o.ByModel, ModelUsage{step.Name, step.Usage})
+}
+
+// DropAnswer marks the model's last answer as unused. Copies of the outcome keep theirs.
+func (o *Outcome) DropAnswer() {
+	o.Reply, o.Unsaved = "", slices.Clone(o.Unsaved)
+	if n := len(o.Unsaved); n > 0 && !o.Unsaved[n-1].Model.Dropped {
+		step := *o.Unsaved[n-1].Model
+		step.Dropped, o.Unsaved[n-1].Model = true, &step
+		o.Discarded += step.Usage.Input + step.Usage.Output
+	}
 }
 
 // Effect is what one call's result asked for.

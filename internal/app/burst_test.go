@@ -123,7 +123,11 @@ func TestATurnStartsEarlyThreeTimesAtMost(t *testing.T) {
 	app.Model.Want(4)
 	trace := app.Customer.Trace()
 	wantJSON(t, trace, "steps.#.dropped", `[true,true,true]`)
-	if trace.Get("steps.0.usage.input").Int() == 0 {
-		t.Errorf("a call that was cut short counts no tokens: %s", trace.Get("steps.0"))
+	var wasted int64
+	for _, step := range trace.Get("steps.#(dropped==true)#.usage.input").Array() {
+		wasted += step.Int()
+	}
+	if reported := app.Get("/reports?by=day").Get("total.discarded_tokens").Int(); wasted == 0 || reported != wasted {
+		t.Errorf("the calls that were cut short took %d tokens, and the report has %d", wasted, reported)
 	}
 }

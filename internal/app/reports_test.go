@@ -86,7 +86,7 @@ func TestReportExportsForABrazilianSpreadsheet(t *testing.T) {
 	}
 	defer response.Body.Close()
 	file, _ := io.ReadAll(response.Body)
-	const figures = ";1;0;0;0;1;100;40;10;0;1234,5;desconhecido;0;model: main-model\r\n"
+	const figures = ";1;0;0;0;1;100;40;10;0;0;1234,5;desconhecido;0;model: main-model\r\n"
 	wantEqual(t, "type", response.Header.Get("Content-Type"), "text/csv; charset=utf-8")
 	wantIn(t, string(file), "\uFEFFAnúncio;Nome;Conversas;", ";Receita (BRL);Custo dos modelos;",
 		`'120210000000000001;"'=2*3; ""pão"""`+figures+"Total;"+figures)

@@ -135,6 +135,7 @@ var sqlEraseConversation = []string{
 	`UPDATE episodes SET resolved_at = coalesce(resolved_at, now()), ` + sqlAnonymousAd + ` WHERE tenant_id = $1 AND conversation_id = $2`,
 	`UPDATE conversions SET external_id = NULL, properties = NULL, turn_id = NULL, meta_error = '', ` + sqlAnonymousAd + ` WHERE tenant_id = $1 AND conversation_id = $2`,
 	`UPDATE receipts SET early = NULL, conversation_id = NULL, placeholder = false WHERE tenant_id = $1 AND conversation_id = $2 AND early IS NOT NULL`,
+	`SELECT pg_notify('` + inbox.WakePrefix + `' || worker_id, conversation_id::text) FROM work WHERE tenant_id = $1 AND conversation_id = $2 AND worker_id IS NOT NULL`,
 	`DELETE FROM conversations WHERE tenant_id = $1 AND id = $2`,
 }
 

@@ -26,14 +26,14 @@ var dialects = map[string]dialect{
 		separator: ';', decimal: ",", unknown: "desconhecido",
 		keys: map[string]string{"day": "Dia", "agent": "Agente", "ad": "Anúncio"},
 		counts: []string{"Nome", "Conversas", "Precisaram de uma pessoa", "Resolvidas sem uma pessoa", "Resolvidas sem uma pessoa (%)",
-			"Conversões", "Tokens de entrada", "Tokens em cache", "Tokens de saída", "Mensagens cobradas"},
+			"Conversões", "Tokens de entrada", "Tokens em cache", "Tokens de saída", "Tokens descartados", "Mensagens cobradas"},
 		amounts: []string{"Receita", "Custo dos modelos", "Tarifas da Meta"}, missing: "Preços que faltam",
 	},
 	"en": {
 		separator: ',', decimal: ".", unknown: "unknown",
 		keys: map[string]string{"day": "Day", "agent": "Agent", "ad": "Ad"},
 		counts: []string{"Name", "Conversations", "Needed a person", "Resolved with no person", "Resolved with no person (%)",
-			"Conversions", "Input tokens", "Cached tokens", "Output tokens", "Billed messages"},
+			"Conversions", "Input tokens", "Cached tokens", "Output tokens", "Discarded tokens", "Billed messages"},
 		amounts: []string{"Revenue", "Model cost", "Meta's fees"}, missing: "Missing prices",
 	},
 }
@@ -86,7 +86,7 @@ func (d dialect) record(row *Row, currencies [][]string) []string {
 		share = number(round(100**row.ResolvedShare, 1e2))
 	}
 	record := []string{text(row.Key), text(row.Name), count(row.Conversations), count(row.NeededPerson), count(row.ResolvedAlone), share,
-		count(row.Conversions), count(row.Tokens.Input), count(row.Tokens.Cached), count(row.Tokens.Output), count(row.BilledMessages)}
+		count(row.Conversions), count(row.Tokens.Input), count(row.Tokens.Cached), count(row.Tokens.Output), count(row.DiscardedTokens), count(row.BilledMessages)}
 	for i, amounts := range row.amounts() {
 		for _, currency := range currencies[i] {
 			if amounts == nil {

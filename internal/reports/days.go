@@ -82,10 +82,10 @@ const (
 	// A day that is lost in a crash is closed again.
 	sqlLockDays = `SELECT pg_advisory_xact_lock(hashtext('usage_days'), hashtext($1)), set_config('synchronous_commit', 'off', true)`
 	sqlCloseDay = `
-INSERT INTO usage_days (tenant_id, time_zone, at, until, agent_id, ad_id, model, category, count, input, cached, output)
+INSERT INTO usage_days (tenant_id, time_zone, at, until, agent_id, ad_id, model, category, count, input, cached, output, discarded)
 SELECT $1, $2, $3, $4, agent_id, coalesce((SELECT ad_id FROM episodes WHERE tenant_id = $1 AND id = episode_id), '') AS ad_id,
-       model, category, sum(count), sum(input), sum(cached), sum(output)
-FROM (SELECT agent_id, episode_id, model, category, count(*), sum(input) AS input, sum(cached) AS cached, sum(output) AS output
+       model, category, sum(count), sum(input), sum(cached), sum(output), sum(discarded)
+FROM (SELECT agent_id, episode_id, model, category, count(*), sum(input) AS input, sum(cached) AS cached, sum(output) AS output, sum(discarded) AS discarded
       FROM usage WHERE tenant_id = $1 AND at >= $3 AND at < $4 GROUP BY 1, 2, 3, 4) u
 GROUP BY agent_id, ad_id, model, category`
 )

@@ -26,17 +26,18 @@ type Row struct {
 
 // Figures are what happened and what it cost.
 type Figures struct {
-	Conversations  int64    `json:"conversations" doc:"Visits of customers that began in the period."`
-	NeededPerson   int64    `json:"needed_person" doc:"Those that waited for a person or were taken over."`
-	ResolvedAlone  int64    `json:"resolved_alone" doc:"Those that were resolved with no person."`
-	ResolvedShare  *float64 `json:"resolved_share" doc:"resolved_alone over conversations. Null with no conversations."`
-	Conversions    int64    `json:"conversions"`
-	Revenue        Amounts  `json:"revenue" doc:"The conversions' values, by currency, less steps around a sale such as a checkout or a lead."`
-	Tokens         Tokens   `json:"tokens"`
-	ModelCost      *Amounts `json:"model_cost" nullable:"true" doc:"By currency. Null if a price is missing."`
-	BilledMessages int64    `json:"billed_messages" doc:"Delivered messages that Meta charges for."`
-	MetaFees       *Amounts `json:"meta_fees" nullable:"true" doc:"By currency. Null if a price is missing."`
-	MissingPrices  []string `json:"missing_prices" nullable:"false" doc:"Such as \"model: some-model\" or \"meta: utility\"."`
+	Conversations   int64    `json:"conversations" doc:"Visits of customers that began in the period."`
+	NeededPerson    int64    `json:"needed_person" doc:"Those that waited for a person or were taken over."`
+	ResolvedAlone   int64    `json:"resolved_alone" doc:"Those that were resolved with no person."`
+	ResolvedShare   *float64 `json:"resolved_share" doc:"resolved_alone over conversations. Null with no conversations."`
+	Conversions     int64    `json:"conversions"`
+	Revenue         Amounts  `json:"revenue" doc:"The conversions' values, by currency, less steps around a sale such as a checkout or a lead."`
+	Tokens          Tokens   `json:"tokens"`
+	DiscardedTokens int64    `json:"discarded_tokens" doc:"Those of the tokens that went on answers which were not used, mostly because the customer wrote again."`
+	ModelCost       *Amounts `json:"model_cost" nullable:"true" doc:"By currency. Null if a price is missing."`
+	BilledMessages  int64    `json:"billed_messages" doc:"Delivered messages that Meta charges for."`
+	MetaFees        *Amounts `json:"meta_fees" nullable:"true" doc:"By currency. Null if a price is missing."`
+	MissingPrices   []string `json:"missing_prices" nullable:"false" doc:"Such as \"model: some-model\" or \"meta: utility\"."`
 }
 
 // Amounts are sums of money by currency.

@@ -78,10 +78,10 @@ SELECT %s, name, currency, count(*), (sum(centavos) / 100)::float8
 FROM (SELECT *, created_at AS at FROM conversions) r` + inPeriod + `1, 2, 3`
 	sqlClosed = `SELECT ` + sqlClosedUntil + ` FROM (SELECT $1::uuid, $2::text) t (id, time_zone)`
 	sqlUsage  = `
-SELECT %s, model, category, sum(count)::bigint, sum(input)::bigint, sum(cached)::bigint, sum(output)::bigint
-FROM (SELECT tenant_id, at, agent_id, ad_id, model, category, count, input, cached, output FROM usage_days WHERE at < @closed
+SELECT %s, model, category, sum(count)::bigint, sum(input)::bigint, sum(cached)::bigint, sum(output)::bigint, sum(discarded)::bigint
+FROM (SELECT tenant_id, at, agent_id, ad_id, model, category, count, input, cached, output, discarded FROM usage_days WHERE at < @closed
       UNION ALL
-      SELECT u.tenant_id, at, u.agent_id, coalesce(e.ad_id, ''), model, category, 1, input, cached, output
+      SELECT u.tenant_id, at, u.agent_id, coalesce(e.ad_id, ''), model, category, 1, input, cached, output, discarded
       FROM usage u LEFT JOIN episodes e ON e.tenant_id = u.tenant_id AND e.id = u.episode_id WHERE at >= @closed) r` + inPeriod + `1, 2, 3`
 
 	// The planner takes a day for as many groups as there are rows, and would sort them all.
@@ -187,8 +187,14 @@ func isRevenue(name string) bool {
 }
 
 func (t *tally) addUsage(ctx context.Context, tx pgx.Tx, prices Prices) error {
-	var s spending
-	return t.add(ctx, tx, sqlUsage, []any{&s.model, &s.category, &s.count, &s.Input, &s.Cached, &s.Output}, func(f *Figures) { f.spend(s, prices) })
+	var (
+		s         spending
+		discarded int64
+	)
+	return t.add(ctx, tx, sqlUsage, []any{&s.model, &s.category, &s.count, &s.Input, &s.Cached, &s.Output, &discarded}, func(f *Figures) {
+		f.spend(s, prices)
+		f.DiscardedTokens += discarded
+	})
 }
 
 func (t *tally) name(ctx context.Context, tx pgx.Tx) error {

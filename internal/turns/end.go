@@ -35,11 +35,11 @@ UPDATE turns t
 SET outcome = s.outcome, reason = s.reason, reason_detail = s.reason_detail,
     input_tokens = s.input, cached_tokens = s.cached, output_tokens = s.output, last_seq = s.last_seq, ended_at = clock_timestamp()
 FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::bigint[], $7::bigint[], $8::int[],
-            $9::text[], $10::bigint[], $11::bigint[], $12::bigint[])
-  AS s (id, outcome, reason, reason_detail, input, cached, output, last_seq, model, model_input, model_cached, model_output)
+            $9::text[], $10::bigint[], $11::bigint[], $12::bigint[], $13::bigint[])
+  AS s (id, outcome, reason, reason_detail, input, cached, output, last_seq, model, model_input, model_cached, model_output, discarded)
 WHERE t.id = s.id AND t.ended_at IS NULL
-RETURNING t.tenant_id, t.agent_id, t.episode_id, s.model, s.model_input, s.model_cached, s.model_output)
-INSERT INTO usage (tenant_id, agent_id, episode_id, model, input, cached, output) SELECT * FROM ended WHERE model <> ''`
+RETURNING t.tenant_id, t.agent_id, t.episode_id, s.model, s.model_input, s.model_cached, s.model_output, s.discarded)
+INSERT INTO usage (tenant_id, agent_id, episode_id, model, input, cached, output, discarded) SELECT * FROM ended WHERE model <> ''`
 
 // A turn that ended in an earlier transaction has been counted.
 const sqlMoreUsage db.Bulk = `
@@ -59,9 +59,9 @@ func End(c *inbox.Change, run *Run) {
 	if run.optional && strings.Contains(outcome.Reply, Skip) {
 		outcome.Reply = ""
 	}
-	stale := (outcome.Reply != "" || run.early != nil && outcome.Failure != nil && len(outcome.Unsaved) > 0) && run.Superseded(c)
+	stale := (outcome.Reply != "" || run.early != nil && outcome.Failure != nil) && run.Superseded(c)
 	if stale {
-		outcome.Reply, outcome.Unsaved = "", dropLast(outcome.Unsaved)
+		outcome.DropAnswer()
 	}
 	saveEntries(c.Queue, c.Ref, outcome.Unsaved, false)
 	switch {
@@ -113,7 +113,7 @@ func finish(c *inbox.Change, turn id.Turn, result string, outcome agents.Outcome
 		}
 	}
 	c.Add(sqlEnd, turn, result, failure.Reason, db.Text(failure.Detail), outcome.Usage.Input, outcome.Usage.Cached, outcome.Usage.Output, lastSeq,
-		first.Model, first.Input, first.Cached, first.Output)
+		first.Model, first.Input, first.Cached, first.Output, outcome.Discarded)
 }
 
 // apply turns an outcome into changes. After a takeover only tags and conversions
@@ -171,13 +171,4 @@ func apply(c *inbox.Change, run *Run, outcome agents.Outcome) {
 			c.AddNote(inbox.ByAgent, agent.Name, handover.Summary).Turn = run.turn.ID
 		}
 	}
-}
-
-// dropLast marks the answer that ends entries as unused, leaving entries as they are.
-func dropLast(entries []agents.Entry) []agents.Entry {
-	entries = slices.Clone(entries)
-	last := &entries[len(entries)-1]
-	last.Model = new(*last.Model)
-	last.Model.Dropped = true
-	return entries
 }

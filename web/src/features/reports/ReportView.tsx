@@ -51,7 +51,15 @@ function Totals({ report: { total } }: Props) {
         )}
         {figure(t('alone'), <Share of={total.resolved_share} />, t('aloneCount', { count: total.resolved_alone }))}
         {figure(t('revenue'), <Amounts of={total.revenue} />, t('conversionCount', { count: total.conversions }))}
-        {figure(t('modelCost'), <Amounts of={total.model_cost} />, <Tokens of={total.tokens} />)}
+        {figure(
+          t('modelCost'),
+          <Amounts of={total.model_cost} />,
+          <>
+            <Tokens of={total.tokens} />
+            {total.discarded_tokens > 0 &&
+              t('discarded', { tokens: format.number(total.discarded_tokens, { notation: 'compact' }) })}
+          </>,
+        )}
         {figure(t('metaFees'), <Amounts of={total.meta_fees} />, t('billed', { count: total.billed_messages }))}
       </dl>
     </Card>
