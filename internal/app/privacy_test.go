@@ -2,11 +2,15 @@ package app_test
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -176,5 +180,68 @@ func TestAnUploadStaysUntilItsLastRecipientIsErased(t *testing.T) {
 	for i, customer := range customers {
 		app.Delete(customer.Path())
 		wantEqual(t, "files", app.Count("files"), 1-i)
+	}
+}
+
+func TestARedeliveryDuringAnErasureBringsNobodyBack(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.NoWorker())
+	message := app.Customer.Text("zqmark")
+	app.Customer.Sends(message)
+	contact := app.Customer.Conversation().Get("contact.id").Str
+	app.Exec(`CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.4); RETURN NULL; END $$;
+		CREATE TRIGGER linger AFTER DELETE ON contacts EXECUTE FUNCTION linger()`)
+	var erasing sync.WaitGroup
+	erasing.Go(func() { app.Try(http.MethodDelete, "/contacts/"+contact, nil) })
+	app.Until("the erasure is under way", func() bool {
+		return app.Count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")+1 > app.Count("contacts")
+	})
+	app.Customer.Name = "zqmark" // as to a process that does not know the sender
+	app.Customer.Sends(message)
+	erasing.Wait()
+	wantEqual(t, "left", tablesWith(t, app, "zqmark", app.Customer.Phone), nil)
+}
+
+func TestFilesInABucketAreExportedAndErased(t *testing.T) {
+	t.Parallel()
+	var objects sync.Map
+	bucket := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch stored, found := objects.Load(r.URL.Path); {
+		case r.Method == http.MethodPut:
+			data, _ := io.ReadAll(r.Body)
+			objects.Store(r.URL.Path, string(data))
+		case r.Method == http.MethodDelete:
+			objects.Delete(r.URL.Path)
+			w.WriteHeader(http.StatusNoContent)
+		case found:
+			http.ServeContent(w, r, "", time.Now(), strings.NewReader(fmt.Sprint(stored)))
+		default:
+			w.WriteHeader(http.StatusNotFound)
+		}
+	}))
+	t.Cleanup(bucket.Close)
+	app := apptest.New(t, apptest.Env("PROSA_S3_URL", bucket.URL+"/files"), apptest.Env("PROSA_S3_REGION", "sa-east-1"),
+		apptest.Env("PROSA_S3_ACCESS_KEY", "key"), apptest.Env("PROSA_S3_SECRET_KEY", "secret"), apptest.Channel(object{"agent_id": nil}))
+	app.Customer.Sends(fileMessage(app, "image", "image/png", "a photo"))
+	waitFiles(app, 1)
+	export := unzip(t, app, "/tenant/export", app.Key)
+	wantEqual(t, "the file", export["files/"+gjson.Get(export["files.json"], "0.id").Str+".png"], "a photo")
+
+	app.Exec(`UPDATE files SET object = object || '-lost'`)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, app.URL+"/api/v1/tenant/export", nil)
+	request.Header.Set("Authorization", "Bearer "+app.Key)
+	response, err := http.DefaultClient.Do(request)
+	if err == nil {
+		defer response.Body.Close()
+		_, err = io.ReadAll(response.Body)
+	}
+	wantEqual(t, "an export without its file is cut short", err != nil, true)
+	app.Exec(`UPDATE files SET object = replace(object, '-lost', '')`)
+
+	app.Operator.Delete("/tenants/" + app.ID)
+	runJob(app, "purge_tenants")
+	runJob(app, "sweep_files")
+	for name := range objects.Range {
+		t.Errorf("%s is still in the bucket", name)
 	}
 }

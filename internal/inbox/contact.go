@@ -57,6 +57,14 @@ func identities(customer whatsapp.Customer) []string {
 	return keys
 }
 
+// IdentityLock is the key under which a customer is looked up by an identity, and created.
+func IdentityLock(tenant id.Tenant, identity string) int64 {
+	lock := fnv.New64a()
+	lock.Write(tenant[:])
+	lock.Write([]byte(identity))
+	return int64(lock.Sum64() | 1) //nolint:gosec // any 64 bits will do
+}
+
 // WithCustomer shares a change to a customer's conversation on the route's channel. If it is for
 // messages that were all stored before, and that conversation has been erased, it does nothing.
 func (s *Store) WithCustomer(ctx context.Context, route Route, customer whatsapp.Customer, messages []whatsapp.Message, fn func(*Change) error, needs ...Need) error {
@@ -140,14 +148,11 @@ func (s *Store) identify(ctx context.Context, route Route, customer whatsapp.Cus
 	}
 	keys := identities(customer)
 	matches := make([]match, len(keys))
-	lock := fnv.New64a()
-	lock.Write(tenant[:])
-	lock.Write([]byte(keys[len(keys)-1]))
 
 	var best match
 	seen := receipts{}
 	err := s.Under(ctx, route, db.Step{
-		Lock: int64(lock.Sum64() | 1), //nolint:gosec // any 64 bits will do
+		Lock: IdentityLock(tenant, keys[len(keys)-1]),
 		Read: func(q *db.Queue) {
 			clear(matches)
 			clear(seen)

@@ -84,18 +84,28 @@ func (s *Service) EraseContact(ctx context.Context, tenant id.Tenant, contact id
 	if err != nil {
 		return err
 	}
+	var identities []string
+	readIdentities := func(q *db.Queue) {
+		identities = nil
+		q.Query(sqlIdentities, func(row pgx.Rows) error { return row.Scan(&identities) }, tenant, contact)
+	}
+	if err := s.db.Run(ctx, db.Step{Tenant: tenant, Read: readIdentities}); err != nil {
+		return err
+	}
+	// A message that had just found the contact by an identity would otherwise save them again.
 	var locks []int64
+	for _, identity := range identities {
+		locks = append(locks, inbox.IdentityLock(tenant, identity))
+	}
 	for _, c := range conversations {
 		locks = append(locks, c.ConversationID.Lock())
 	}
 	slices.Sort(locks)
-	var identities []string
 	return s.db.Run(ctx, db.Step{
 		Tenant: tenant,
 		Read: func(q *db.Queue) {
-			identities = nil
 			q.Exec(`SELECT count(pg_advisory_xact_lock(key)) FROM unnest($1::bigint[]) AS key`, locks)
-			q.Query(sqlIdentities, func(row pgx.Rows) error { return row.Scan(&identities) }, tenant, contact)
+			readIdentities(q)
 			readDoomed(q, &conversations, sqlConversations, tenant, contact)
 		},
 		Write: func(q *db.Queue) error {

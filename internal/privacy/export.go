@@ -110,7 +110,7 @@ func (e *Export) writeFile(ctx context.Context, archive *zip.Writer, row []byte)
 	}
 	content, err := e.service.media.Open(ctx, file)
 	if err != nil {
-		return err
+		return fmt.Errorf("open the file %s: %w", listed.ID, err)
 	}
 	defer content.Close()
 	w, err := archive.CreateHeader(&zip.FileHeader{Name: "files/" + listed.ID.String() + extension(file), Method: zip.Store, Modified: e.at})
