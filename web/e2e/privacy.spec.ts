@@ -8,7 +8,7 @@ test('an owner shortens retention, exports and closes the account', async ({ pag
   await page.getByRole('button', { name: 'Salvar' }).click()
   await expect(page.getByRole('dialog')).toContainText('com mais de 2 anos')
   await page.getByRole('button', { name: 'Salvar e apagar' }).click()
-  await expect(page.getByText('Salvo')).toBeVisible()
+  await expect(page.getByText('Alterações salvas')).toBeVisible()
   await expectAccessible(page)
 
   const downloading = page.waitForEvent('download')

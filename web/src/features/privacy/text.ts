@@ -9,8 +9,8 @@ export const useText = defineText({
 
   retention: ['Por quanto tempo guardar', 'How long to keep'],
   retentionLead: [
-    'O que passa do prazo é apagado para sempre. Os contatos, a memória dos agentes e os relatórios ficam.',
-    'What is past its time is erased for good. Contacts, agents’ memory and reports stay.',
+    'O que passa do prazo é apagado para sempre. Contatos, memória e relatórios ficam.',
+    'What is past its time is erased for good. Contacts, memory and reports stay.',
   ],
   message_days: ['Mensagens e arquivos', 'Messages and files'],
   message_daysHint: ['Inclui as notas da equipe.', 'The team’s notes too.'],
@@ -61,7 +61,7 @@ export const useText = defineText({
   wrongName: ['O nome não confere', 'That is not its name'],
   closeAction: ['Encerrar para sempre', 'Close for good'],
   ownersOnly: [
-    'Só quem é dono da conta pode exportar tudo ou encerrá-la.',
+    'Só um proprietário pode exportar tudo ou encerrar a conta.',
     'Only an owner can export everything or close the account.',
   ],
 })
