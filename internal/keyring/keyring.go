@@ -5,6 +5,7 @@ package keyring
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ import (
 
 // AnyKey, among the lost keys, stands for all that the process lacks.
 const AnyKey = "any"
+
+// ErrOtherKey refuses a process that could not open what the running ones seal.
+var ErrOtherKey = errors.New("lacks the key that running processes seal with")
 
 const (
 	announceEvery = 10 * time.Second
@@ -119,8 +123,8 @@ func (s Status) refusal(lost []string) error {
 				"Give that key too, after a comma. If it is lost for good, set PROSA_LOST_KEYS=%[3]s, and tenants will have to give those secrets again",
 				has, key.Secrets, key.ID)
 		case key.Sealers > 0:
-			return fmt.Errorf("PROSA_SECRET_KEY (id %s) lacks the key that running processes seal with (id %s). Give that key too, after a comma. %s",
-				has, key.ID, stillCounted)
+			return fmt.Errorf("PROSA_SECRET_KEY (id %s) %w (id %s). Give that key too, after a comma. %s",
+				has, ErrOtherKey, key.ID, stillCounted)
 		}
 	}
 	if first := s.Keys[0]; first.Holders < s.Processes {

@@ -117,6 +117,9 @@ func (s *Sandbox) start(ctx context.Context, options Options) error {
 	config.LostKeys = []string{keyring.AnyKey} // the demo starts afresh when its state is deleted
 	config.PublicURL = s.URL
 	prosa, err := app.Open(ctx, config)
+	if errors.Is(err, keyring.ErrOtherKey) {
+		return errors.New("another Prosa is running on the database, " + needsOwnDatabase)
+	}
 	if err != nil {
 		return err
 	}

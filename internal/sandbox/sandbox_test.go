@@ -48,6 +48,12 @@ func TestRefusesTheDatabaseOfARealTenant(t *testing.T) {
 	if err := s.api.call(t.Context(), http.MethodPatch, "/tenant", object{"name": "Padaria"}, nil); err != nil {
 		t.Fatal(err)
 	}
+	if _, err := Start(t.Context(), Options{Dir: t.TempDir(), DatabaseURL: database}); err == nil || !strings.Contains(err.Error(), "another Prosa") {
+		t.Errorf("got %v, want an error that says the database is in use", err)
+	}
+	if err := s.Close(); err != nil {
+		t.Fatal(err)
+	}
 	if _, err := Start(t.Context(), Options{Dir: t.TempDir(), DatabaseURL: database}); err == nil || !strings.Contains(err.Error(), "Padaria") {
 		t.Errorf("got %v, want an error that names the tenant", err)
 	}

@@ -18,6 +18,8 @@ import (
 // tenantName tells the demo's tenant from a real one.
 const tenantName = shop.Name + " (Prosa demo)"
 
+const needsOwnDatabase = "and the demo needs one of its own; unset DATABASE_URL or name an empty database"
+
 // resource is the little that the set-up reads of any object.
 type resource struct {
 	ID, Name   string
@@ -92,7 +94,7 @@ func (s *Sandbox) signIn(ctx context.Context, kept *state) error {
 	}
 	// The demo's worker would take a real tenant's messages and could answer none.
 	if i := slices.IndexFunc(tenants, func(t resource) bool { return t.Name != tenantName }); i >= 0 {
-		return fmt.Errorf("the database has the tenant %q, and the demo needs one of its own; unset DATABASE_URL or name an empty database", tenants[i].Name)
+		return fmt.Errorf("the database has the tenant %q, %s", tenants[i].Name, needsOwnDatabase)
 	}
 	if err := s.operator.call(ctx, http.MethodPost, "/tenants", object{"name": tenantName}, &tenant); err != nil {
 		return err
