@@ -1,10 +1,12 @@
 package apptest
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/prosahq/prosa/internal/app"
@@ -28,6 +30,18 @@ type Process struct {
 	process *os.Process
 	// Wait waits for it to end, and gives an error unless it ended cleanly.
 	Wait func() error
+	// Started reports whether it has finished starting.
+	Started func() bool
+}
+
+// startWatch looks in a process's log for the line that ends its start.
+type startWatch struct{ seen atomic.Bool }
+
+func (w *startWatch) Write(lines []byte) (int, error) {
+	if bytes.Contains(lines, []byte("the worker is running")) || bytes.Contains(lines, []byte("the API is listening")) {
+		w.seen.Store(true)
+	}
+	return len(lines), nil
 }
 
 // StartProcess starts a worker that a test can kill.
@@ -42,7 +56,8 @@ func (a *App) Spawn(role Role, settings ...string) *Process {
 	self, err := os.Executable()
 	must(a.t, err)
 	child := exec.Command(self)
-	child.Env, child.Stderr = []string{childVariable + "=" + string(role)}, a.t.Output()
+	started := &startWatch{}
+	child.Env, child.Stderr = []string{childVariable + "=" + string(role)}, io.MultiWriter(a.t.Output(), started)
 	for name, value := range a.environment {
 		child.Env = append(child.Env, name+"="+value)
 	}
@@ -50,7 +65,7 @@ func (a *App) Spawn(role Role, settings ...string) *Process {
 	_, err = child.StdinPipe()
 	must(a.t, err)
 	must(a.t, child.Start())
-	p := &Process{app: a, process: child.Process, Wait: sync.OnceValue(child.Wait)}
+	p := &Process{app: a, process: child.Process, Wait: sync.OnceValue(child.Wait), Started: started.seen.Load}
 	a.t.Cleanup(p.Kill)
 	return p
 }

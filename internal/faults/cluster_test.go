@@ -3,7 +3,6 @@
 package faults
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -74,7 +73,7 @@ func (c *cluster) moveDatabase(to string) {
 	c.database.Store(parsed)
 }
 
-// fill starts processes until there are two of each role, and waits until they answer.
+// fill starts processes until there are two of each role, and waits until they have started.
 func (c *cluster) fill() {
 	c.t.Helper()
 	for _, role := range []apptest.Role{api, worker} {
@@ -82,10 +81,9 @@ func (c *cluster) fill() {
 			c.start(role)
 		}
 	}
-	for _, n := range c.running(api) {
-		c.Until("an API is ready", func() bool { return c.balancer.readiness(n) == http.StatusOK })
+	for _, n := range c.all() {
+		c.Until("the "+string(n.role)+" has started", n.Started)
 	}
-	c.Until("both workers have joined", func() bool { return c.Count("workers") >= 2 })
 }
 
 func (c *cluster) start(role apptest.Role) {
@@ -113,11 +111,15 @@ func (c *cluster) freeAddress() string {
 	}
 }
 
-// running gives the processes of a role, the oldest first.
-func (c *cluster) running(role apptest.Role) []*node {
+// all gives the processes, the oldest first.
+func (c *cluster) all() []*node {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(c.nodes), func(n *node) bool { return n.role != role })
+	return slices.Clone(c.nodes)
+}
+
+func (c *cluster) running(role apptest.Role) []*node {
+	return slices.DeleteFunc(c.all(), func(n *node) bool { return n.role != role })
 }
 
 // forget has the next fill replace n.
@@ -130,6 +132,13 @@ func (c *cluster) forget(n *node) {
 func (c *cluster) kill(n *node) {
 	c.forget(n)
 	n.Kill()
+}
+
+// stop ends a process as an operator would, and wants a clean exit.
+func (c *cluster) stop(n *node) {
+	c.t.Helper()
+	n.Stop()
+	c.forget(n)
 }
 
 // rest waits until no worker has anything to do now.
@@ -152,9 +161,9 @@ func (c *cluster) settle() {
 	}
 }
 
-func must(t *testing.T, errs ...error) {
+func must(t *testing.T, err error) {
 	t.Helper()
-	if err := cmp.Or(errs...); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -123,13 +123,6 @@ func (s *shop) thaw(workers ...*node) {
 	s.fill()
 }
 
-// stop ends a process as an operator would, and wants a clean exit.
-func (c *cluster) stop(n *node) {
-	c.t.Helper()
-	n.Stop()
-	c.forget(n)
-}
-
 func TestAPIFrozenInAndAfterATransaction(t *testing.T) {
 	t.Parallel()
 	s := newShop(newCluster(t, ""))

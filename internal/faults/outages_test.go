@@ -14,7 +14,7 @@ import (
 func (s *shop) outage(end, how string, minutes int) {
 	s.t.Helper()
 	// The time-outs that a tenant can set are shortened, since they run on a process's own clock.
-	path, usual := map[string]string{model: "/agents/" + s.AgentID, mcp: "/mcp-servers/" + s.ServerID}[end], 60_000
+	path := map[string]string{model: "/agents/" + s.AgentID, mcp: "/mcp-servers/" + s.ServerID}[end]
 	setTimeout := func(ms int) {
 		if path != "" {
 			s.Patch(path, apptest.JSON{"timeout_ms": ms})
@@ -43,7 +43,7 @@ func (s *shop) outage(end, how string, minutes int) {
 	s.rest()
 	s.meddle(nil)
 	close(over)
-	setTimeout(usual)
+	setTimeout(60_000)
 
 	s.Until("an order is paid after "+end+" "+how, func() bool {
 		paid, c := s.Count("conversions"), s.newCustomer()

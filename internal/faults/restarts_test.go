@@ -97,7 +97,8 @@ func TestPostgreSQLRestartedAndCrashedUnderTraffic(t *testing.T) {
 		must(t, err)
 		pid, err := strconv.Atoi(strings.Fields(string(record))[0])
 		must(t, err)
-		must(t, syscall.Kill(pid, signal), server.Stop())
+		must(t, syscall.Kill(pid, signal))
+		must(t, server.Stop())
 		for _, n := range s.running(api) {
 			s.Until("an API reports unready", func() bool { return s.balancer.readiness(n) == http.StatusServiceUnavailable })
 		}
@@ -110,7 +111,7 @@ func TestPostgreSQLRestartedAndCrashedUnderTraffic(t *testing.T) {
 	stopTraffic()
 	s.DB.Reset()
 	s.wantAllAnswered()
-	for _, n := range append(s.running(api), s.running(worker)...) {
+	for _, n := range s.all() {
 		s.stop(n) // none has died
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/prosahq/prosa/internal/localpg"
 )
 
 var soakFor = flag.Duration("soak", 20*time.Minute, "how long TestSoak runs")
@@ -26,7 +28,10 @@ var gauges = []struct {
 }
 
 func TestSoak(t *testing.T) {
-	s := newShop(newCluster(t, ""))
+	server, err := localpg.Start(t.Context(), t.TempDir()) // with autovacuum, which the tests' server lacks
+	must(t, err)
+	t.Cleanup(func() { _ = server.Stop() })
+	s := newShop(newCluster(t, server.URL()))
 	s.meddle(func(at stop) fate {
 		switch {
 		case rand.N(100) > 0 || at.accepted != nil:
@@ -38,11 +43,11 @@ func TestSoak(t *testing.T) {
 	})
 	stopTraffic := s.traffic(500 * time.Millisecond)
 
-	const samples = 120
-	nodes := append(s.running(api), s.running(worker)...)
+	nodes := s.all()
 	scraped := make([][]string, len(nodes))
-	for range samples {
-		time.Sleep(*soakFor / samples)
+	samples := 0
+	for end := time.Now().Add(*soakFor); time.Now().Before(end) || samples < 4; samples++ {
+		time.Sleep(*soakFor / 120)
 		s.browse()
 		for i, n := range nodes {
 			_, page, err := s.balancer.request(time.Minute, http.MethodGet, n.metricsURL, nil, nil)
@@ -57,12 +62,15 @@ func TestSoak(t *testing.T) {
 	// The first quarter is for pools and caches to fill.
 	for i, n := range nodes {
 		for _, gauge := range gauges {
-			early, late := lowest(t, gauge.name, scraped[i][samples/4:samples/2]), lowest(t, gauge.name, scraped[i][samples*3/4:])
+			var quarters [4]float64
+			for q := range quarters {
+				quarters[q] = lowest(t, gauge.name, scraped[i][samples*q/4:samples*(q+1)/4])
+			}
 			report := t.Logf
-			if late > early+gauge.slack {
+			if quarters[3] > quarters[1]+gauge.slack {
 				report = t.Errorf
 			}
-			report("%-6s %-30s %10.0f, then %10.0f (may grow by %.0f)", n.role, gauge.name, early, late, gauge.slack)
+			report("%-6s %-30s by quarter %10.0f, with a slack of %.0f", n.role, gauge.name, quarters, gauge.slack)
 		}
 	}
 }
