@@ -1,28 +1,24 @@
 import { randomUUID } from 'node:crypto'
 import { expect, expectAccessible, test } from './support/fixtures'
+import { operatorApi, password } from './support/seed'
 
-test('an admin sets a budget, runs out of it, and lifts it', async ({ page, shop, signIn }) => {
-  await shop.customer().says('Oi')
-  await expect.poll(async () => (await shop.api('get', '/limits')).use.tokens).toBeGreaterThan(0)
+test('an admin follows an alert to the usage, and sets a budget', async ({ page, stack, tenant, signIn }) => {
   await signIn('admin')
-  await page.goto('/settings/limits')
-  await page.getByLabel('Tokens por mês').fill('1')
-  await page.getByRole('button', { name: 'Salvar' }).click()
-  const alerts = page.getByRole('region', { name: 'Alertas' })
-  await expect(alerts).toContainText('O orçamento de IA deste mês acabou')
-  await expect(page.getByRole('region', { name: 'IA neste mês' })).toContainText('No limite')
-  await expectAccessible(page)
+  const headers = { 'Content-Type': 'text/plain', 'Prosa-Tenant': tenant.id }
+  await expect(await page.request.post('/api/v1/uploads', { headers, data: 'a'.repeat(900_000) })).toBeOK()
+  const body = { storage_mb: 1, budget: { tokens: 2_000_000 } }
+  await operatorApi(stack)('patch', '/tenants/{id}/limits', { path: { id: tenant.id }, body })
 
-  await shop.customer().says('Tem alguém aí?')
-  await page.goto('/inbox')
-  await expect(page.getByText('O orçamento de IA acabou', { exact: true })).toBeVisible()
-  await alerts.getByRole('link').click()
-  await page.getByLabel('Tokens por mês').clear()
+  await page.goto('/settings')
+  await page.getByRole('region', { name: 'Alertas' }).getByRole('link', { name: 'Ver o uso' }).click()
+  await expect(page.getByRole('region', { name: 'Armazenamento' })).toContainText('Quase no limite')
+  await page.getByLabel('Tokens por mês').fill('3000000')
   await page.getByRole('button', { name: 'Salvar' }).click()
-  await expect(alerts).toBeHidden()
-  await expect
-    .poll(async () => (await shop.api('get', '/conversations', { query: { status: 'waiting' } })).items)
-    .toEqual([])
+  await expect(page.getByText('Passa do orçamento do operador')).toBeVisible()
+  await page.getByLabel('Tokens por mês').fill('500000')
+  await page.getByRole('button', { name: 'Salvar' }).click()
+  await expect(page.getByRole('region', { name: 'IA neste mês' })).toContainText('0 de 500.000')
+  await expectAccessible(page)
 })
 
 test('an operator limits, suspends and resumes a business', async ({ page, shop, signIn }) => {
@@ -37,6 +33,7 @@ test('an operator limits, suspends and resumes a business', async ({ page, shop,
     await page.getByRole('menuitem', { name: action }).click()
   }
 
+  const admin = await signIn('admin')
   await signIn('operator')
   await choose('Limites')
   await dialog.getByLabel('Armazenamento').fill('2500')
@@ -52,7 +49,7 @@ test('an operator limits, suspends and resumes a business', async ({ page, shop,
   await dialog.getByRole('button', { name: 'Suspender' }).click()
   await expect(page.getByRole('row', { name })).toContainText('Suspensa')
 
-  await signIn('admin')
+  await page.request.post('/api/v1/auth/sign-in', { data: { email: admin.email, password } })
   await page.goto('/settings/limits')
   await expect(page.getByRole('region', { name: 'Alertas' })).toContainText('Fatura de março em aberto.')
   await page.getByRole('button', { name: 'Salvar' }).click()

@@ -27,8 +27,8 @@ export const useText = defineText({
 
   own: ['Seu orçamento', 'Your own budget'],
   ownLead: [
-    'Um teto mensal só seu, além do que o operador definir. Você recebe um alerta aos 80%.',
-    "A monthly ceiling of your own, besides the operator's. You get an alert at 80%.",
+    'Um teto mensal só seu, dentro do que o operador permite. Você recebe um alerta aos 80%.',
+    "A monthly ceiling of your own, within the operator's. You get an alert at 80%.",
   ],
   monthTokens: ['Tokens por mês', 'Tokens a month'],
   monthCost: ['Custo por mês', 'Cost a month'],
