@@ -6665,6 +6665,11 @@ export interface components {
             conversations: number;
             /** Format: int64 */
             conversions: number;
+            /**
+             * Format: int64
+             * @description Those of the tokens that went on answers which were not used, mostly because the customer wrote again.
+             */
+            discarded_tokens: number;
             /** @description By currency. Null if a price is missing. */
             meta_fees: {
                 [key: string]: number;
@@ -6748,6 +6753,11 @@ export interface components {
             conversations: number;
             /** Format: int64 */
             conversions: number;
+            /**
+             * Format: int64
+             * @description Those of the tokens that went on answers which were not used, mostly because the customer wrote again.
+             */
+            discarded_tokens: number;
             /** @description The date, or the id of the agent or ad. Empty for what had no agent or ad. */
             key: string;
             /** @description By currency. Null if a price is missing. */
