@@ -102,10 +102,10 @@ func withStack(ctx context.Context, o Options, dir string, fn func(context.Conte
 	if s.worker, err = s.launch(ctx, &running, "worker", postgres.URL()); err != nil {
 		return err
 	}
-	for ctx.Err() == nil && !s.ready(ctx) {
-		sleep(ctx, 50*time.Millisecond)
+	if err = s.waitReady(ctx); err == nil {
+		err = fn(ctx, s)
 	}
-	if err = fn(ctx, s); ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err
@@ -172,9 +172,17 @@ func (s *stack) launch(ctx context.Context, running *sync.WaitGroup, name, datab
 
 func (s *stack) worldURL(path string) string { return "http://127.0.0.1:" + s.WorldPort + "/" + path }
 
-func (s *stack) ready(ctx context.Context) (ready bool) {
-	_, err := s.call(ctx, s.operator, http.MethodGet, "/tenants", nil)
-	return err == nil && s.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM workers WHERE seen_at > $1)`, s.began).Scan(&ready) == nil && ready
+// waitReady gives up with the last reason, such as a kept database whose migrations have since been rewritten.
+func (s *stack) waitReady(ctx context.Context) (err error) {
+	for giveUp := time.Now().Add(patience / 2); time.Now().Before(giveUp) && ctx.Err() == nil; sleep(ctx, 50*time.Millisecond) {
+		if _, err = s.call(ctx, s.operator, http.MethodGet, "/tenants", nil); err != nil {
+			continue
+		}
+		if err = s.db.QueryRow(ctx, `SELECT NULL FROM workers WHERE seen_at > $1`, s.began).Scan(nil); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("wait for the API and the worker, whose logs are in %s: %w", s.dir, err)
 }
 
 // drain waits until Prosa has nothing left to do, so that a repeated reply would have been seen.
