@@ -83,13 +83,16 @@ ANALYZE sample;
 INSERT INTO journal (conversation_id, tenant_id, turn_id, seen_seq, n, remembered, entry, detail)
 SELECT conversation, tenant, id, seq, s.* FROM turn, LATERAL (SELECT * FROM sample WHERE seq > 0 OFFSET 0) s;
 
+-- Or a worker would spend the run deleting most of these.
+UPDATE tenants SET trace_days = 0 FROM plan WHERE id = ANY (owners);
+
 INSERT INTO usage (tenant_id, agent_id, episode_id, at, model, category, input, output)
 SELECT tenant, agent, episode, at, (ARRAY['bench', ''])[i], (ARRAY['', 'service'])[i], (2 - i) * 1800, (2 - i) * 60
 FROM (SELECT *, generate_series(1, 2) AS i FROM turn) t;
 
 -- Older receipts would have been removed.
-INSERT INTO receipts (tenant_id, channel_id, wamid, placeholder, created_at)
-SELECT tenant, channel, 'wamid.HBgNNTUzMTk4MDAwMDAwMBUCABIYFjNFQjA' || id, false, at FROM turn WHERE at > now() - interval '14 days';
+INSERT INTO receipts (tenant_id, channel_id, digest, placeholder, created_at)
+SELECT tenant, channel, md5(id::text)::uuid, false, at FROM turn WHERE at > now() - interval '14 days';
 
 -- The entries are those that package search would write. Building their index afterwards is several times quicker.
 DO $$
