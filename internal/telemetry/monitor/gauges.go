@@ -14,10 +14,12 @@ import (
 // sqlBacklog reads only what is in hand, so its cost does not grow with history.
 const sqlBacklog = `
 WITH alive AS (SELECT id FROM workers WHERE seen_at > now() - interval '10 seconds'),
-     w AS (SELECT due_at, (worker_id IN (SELECT id FROM alive)) IS TRUE AS held FROM work)
+     w AS (SELECT tenant_id, due_at, turn_id, (worker_id IN (SELECT id FROM alive)) IS TRUE AS held FROM work),
+     at_limit AS (SELECT id FROM (SELECT tenant_id AS id, count(turn_id) AS turns FROM w WHERE held GROUP BY 1) g JOIN tenants USING (id)
+                  WHERE turns >= 0.9 * (limits->'concurrent_turns')::int)
 SELECT (SELECT count(*) FROM alive),
        count(*) FILTER (WHERE held), count(*) FILTER (WHERE NOT held AND due_at <= now()), count(*) FILTER (WHERE NOT held AND due_at > now()),
-       greatest(extract(epoch FROM now() - min(due_at) FILTER (WHERE NOT held)), 0)::float8
+       greatest(extract(epoch FROM now() - min(due_at) FILTER (WHERE NOT held AND tenant_id NOT IN (SELECT id FROM at_limit))), 0)::float8
 FROM w`
 
 // backlog is the installation's workers and the conversations that have work.
@@ -25,7 +27,7 @@ type backlog struct {
 	Workers int
 	// Held are with a worker, Due should be, and Later wait for a pause to end.
 	Held, Due, Later int
-	// Overdue is how many seconds the oldest of Due has waited.
+	// Overdue is how many seconds the oldest of Due has waited, leaving out tenants that queue behind their own limit.
 	Overdue float64
 }
 
