@@ -1,6 +1,8 @@
 package inbox
 
 import (
+	"crypto/sha256"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"
@@ -19,10 +21,16 @@ type receipt struct {
 // receipts has, by id, every message of a step that was heard of before.
 type receipts map[string]receipt
 
+// digest stands for a wamid, which has the customer's phone in it.
+func digest(wamid string) id.Of[receipt] {
+	sum := sha256.Sum256([]byte(wamid))
+	return id.Of[receipt](sum[:16])
+}
+
 const sqlFindReceipt db.Bulk = `
 SELECT s.n, r.placeholder, r.early
-FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS s (channel_id, wamid, n)
-JOIN receipts r ON r.channel_id = s.channel_id AND r.digest = md5(s.wamid)::uuid`
+FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (channel_id, digest, n)
+JOIN receipts r ON r.channel_id = s.channel_id AND r.digest = s.digest`
 
 func (r receipts) read(q *db.Queue, channel id.Channel, wamid string) {
 	q.Ask(sqlFindReceipt, func(row pgx.Rows) error {
@@ -30,14 +38,13 @@ func (r receipts) read(q *db.Queue, channel id.Channel, wamid string) {
 		err := row.Scan(nil, &found.placeholder, db.JSON{Value: &found.early})
 		r[wamid] = found
 		return err
-	}, channel, wamid)
+	}, channel, digest(wamid))
 }
 
 const sqlInsertReceipt db.Bulk = `
-INSERT INTO receipts (channel_id, digest, tenant_id, placeholder)
-SELECT channel_id, md5(wamid)::uuid, tenant_id, placeholder FROM unnest($1::uuid[], $2::text[], $3::uuid[], $4::bool[]) AS s (channel_id, wamid, tenant_id, placeholder)`
+INSERT INTO receipts (channel_id, digest, tenant_id, placeholder) SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::bool[])`
 
-const sqlFillReceipt = `UPDATE receipts SET placeholder = $3, early = NULL, conversation_id = NULL WHERE channel_id = $1 AND digest = md5($2::text)::uuid`
+const sqlFillReceipt = `UPDATE receipts SET placeholder = $3, early = NULL, conversation_id = NULL WHERE channel_id = $1 AND digest = $2`
 
 // fresh reports whether m is still to be stored.
 func (r receipts) fresh(m whatsapp.Message) bool {
@@ -53,9 +60,9 @@ func (r receipts) take(c *Change, channel id.Channel, m whatsapp.Message) (fresh
 	placeholder := m.Content.Kind == whatsapp.KindUnsupported
 	was, heardOf := r[m.ID]
 	if heardOf {
-		c.Exec(sqlFillReceipt, channel, m.ID, placeholder)
+		c.Exec(sqlFillReceipt, channel, digest(m.ID), placeholder)
 	} else {
-		c.Add(sqlInsertReceipt, channel, m.ID, c.Tenant, placeholder)
+		c.Add(sqlInsertReceipt, channel, digest(m.ID), c.Tenant, placeholder)
 	}
 	r[m.ID] = receipt{placeholder: placeholder}
 	return true, was.early
@@ -63,12 +70,12 @@ func (r receipts) take(c *Change, channel id.Channel, m whatsapp.Message) (fresh
 
 // Nothing replaces a deletion, or the receipt of a message that has come.
 const sqlKeepForLater = `
-INSERT INTO receipts AS r (channel_id, digest, tenant_id, placeholder, early, conversation_id) VALUES ($1, md5($2::text)::uuid, $3, true, $4::text::json, $6)
+INSERT INTO receipts AS r (channel_id, digest, tenant_id, placeholder, early, conversation_id) VALUES ($1, $2, $3, true, $4::text::json, $6)
 ON CONFLICT (channel_id, digest) DO UPDATE SET early = excluded.early WHERE r.early->>'kind' = $5`
 
 // keepForLater holds an edit or a deletion until its message comes. Meta delivers in any order.
 func (c *Change) keepForLater(amendment whatsapp.Content) {
 	if amendment.Kind != whatsapp.KindReaction {
-		c.Exec(sqlKeepForLater, c.Channel, amendment.TargetID, c.Tenant, db.JSON{Value: amendment}, string(whatsapp.KindEdit), c.ID)
+		c.Exec(sqlKeepForLater, c.Channel, digest(amendment.TargetID), c.Tenant, db.JSON{Value: amendment}, string(whatsapp.KindEdit), c.ID)
 	}
 }
