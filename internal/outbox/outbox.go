@@ -13,6 +13,7 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/media"
+	"github.com/prosahq/prosa/internal/secrets"
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
@@ -34,8 +35,8 @@ SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::text[], $5::bigint[]
 // A link that is no upload's adds no row.
 const sqlSentUpload db.Bulk = `
 INSERT INTO sent_uploads (conversation_id, tenant_id, seq, file_id)
-SELECT s.id, s.tenant_id, s.seq, f.id FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::text[]) AS s (id, tenant_id, seq, token)
-JOIN files f ON f.link_hash = sha256(convert_to(s.token, 'UTF8')) AND f.tenant_id = s.tenant_id`
+SELECT s.id, s.tenant_id, s.seq, f.id FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::bytea[]) AS s (id, tenant_id, seq, link_hash)
+CROSS JOIN LATERAL (SELECT id, tenant_id FROM files WHERE link_hash = s.link_hash OFFSET 0) f WHERE f.tenant_id = s.tenant_id`
 
 // Enqueue adds the bubbles of an element to the conversation, each a copy of like.
 // The caller wakes the conversation, unless it holds the lease.
@@ -48,7 +49,7 @@ func Enqueue(c *inbox.Change, like inbox.Message, element elements.Element) []*i
 		include(c, &m)
 		added = append(added, &m)
 		if _, token, linked := strings.Cut(bubble.URL, media.LinkPath); linked {
-			c.Add(sqlSentUpload, c.ID, c.Tenant, m.Seq, db.Text(token))
+			c.Add(sqlSentUpload, c.ID, c.Tenant, m.Seq, secrets.Hash(token))
 		}
 	}
 	if element.Type == elements.TypePix && element.Reference != "" {

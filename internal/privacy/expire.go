@@ -83,12 +83,14 @@ const (
 	sqlMessagesBefore = `now() - make_interval(days => nullif(t.message_days, 0))`
 	sqlTracesBefore   = `now() - make_interval(days => least(nullif(t.message_days, 0), nullif(t.trace_days, 0)))`
 
-	sqlOldTurns = `FROM turns WHERE conversation_id = c.id AND started_at > coalesce(c.expired_until, '-infinity') AND started_at < ` + sqlTracesBefore
+	// sqlConversation is fenced with OFFSET 0: a COALESCE in the condition would keep it off the index.
+	sqlConversation = `SELECT id, coalesce(expired_until, '-infinity') AS expired_until FROM conversations WHERE tenant_id = $1 AND `
+	sqlOldTurns     = `FROM turns WHERE conversation_id = c.id AND started_at > c.expired_until AND started_at < ` + sqlTracesBefore
 )
 
 const sqlWithExpired = `
 SELECT c.id FROM tenants t, unnest($2::uuid[]) AS o (id),
-LATERAL (SELECT id, expired_until FROM conversations WHERE contact_id = o.id AND tenant_id = t.id OFFSET 0) c
+LATERAL (` + sqlConversation + `contact_id = o.id OFFSET 0) c
 WHERE t.id = $1 AND (EXISTS (SELECT ` + sqlOldTurns + ` OFFSET 0)
     OR t.message_days > 0 AND (SELECT created_at FROM messages WHERE conversation_id = c.id ORDER BY seq LIMIT 1) < ` + sqlMessagesBefore + `)`
 
@@ -117,13 +119,13 @@ func (s *Service) expireAfter(ctx context.Context, tenant id.Tenant, after anyID
 const sqlExpired = `
 SELECT m.through, m.count, u.until, u.count, u.last_seq + 300,
        EXISTS (SELECT FROM approvals WHERE conversation_id = c.id AND state IN ('pending', 'approved'))
-FROM tenants t, conversations c,
+FROM tenants t, (` + sqlConversation + `id = $2 OFFSET 0) c,
 LATERAL (SELECT coalesce(max(seq), 0) AS through, count(*)
          FROM (SELECT seq, bool_and(created_at < ` + sqlMessagesBefore + `) OVER (ORDER BY seq) AS old
                FROM (SELECT seq, created_at FROM messages WHERE conversation_id = c.id AND part = 0 ORDER BY seq LIMIT $3) oldest) oldest WHERE old) m,
 LATERAL (SELECT max(started_at) AS until, count(*), coalesce(max(coalesce(last_seq, first_seq)), 0) AS last_seq
          FROM (SELECT * ` + sqlOldTurns + ` ORDER BY started_at FETCH FIRST ($3) ROWS WITH TIES) oldest) u
-WHERE t.id = $1 AND c.tenant_id = $1 AND c.id = $2`
+WHERE t.id = $1`
 
 // The turn's row stays, with its figures.
 const sqlExpireTraces = `
