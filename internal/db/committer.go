@@ -42,8 +42,11 @@ func (d *DB) retry(ctx context.Context, step *Step, shared bool) error {
 		var got outcome
 		if shared {
 			got = d.committer.submit(step)
-		} else {
+		} else if err := d.quotas.within(ctx, step.Tenant, func() error {
 			got = commitAll(d.tenant, step)[0]
+			return nil
+		}); err != nil {
+			return err
 		}
 		switch {
 		case got.transaction == nil:

@@ -27,6 +27,7 @@ type DB struct {
 	tenant    *pgxpool.Pool
 	owner     *pgxpool.Pool
 	committer *committer
+	quotas    quotas
 }
 
 // Open migrates the database and connects to it.
@@ -47,7 +48,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{tenant: tenant, owner: owner, committer: startCommitter(shared)}, nil
+	return &DB{tenant: tenant, owner: owner, committer: startCommitter(shared), quotas: quotas{inUse: map[id.Tenant]*quota{}}}, nil
 }
 
 func dropRights(ctx context.Context, conn *pgx.Conn) error {
@@ -84,7 +85,9 @@ func (d *DB) Close() {
 // InTenant runs fn in a transaction that sees one tenant's rows and no others.
 // Make no network call inside it.
 func (d *DB) InTenant(ctx context.Context, tenant id.Tenant, fn func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, d.tenant, pgx.TxOptions{BeginQuery: begin(tenant)}, fn)
+	return d.quotas.within(ctx, tenant, func() error {
+		return pgx.BeginTxFunc(ctx, d.tenant, pgx.TxOptions{BeginQuery: begin(tenant)}, fn)
+	})
 }
 
 // AcrossTenants gives connections that row-level security does not bind. Its
