@@ -70,10 +70,7 @@ func (a *App) Work(ctx context.Context) error {
 	jobs.Every[webhooks.PruneJob](work, webhooks.PruneInterval, a.webhooks.Prune)
 	jobs.Every[live.PruneJob](work, live.PruneInterval, a.live.Prune)
 
-	queue, err := work.Client(a.db)
-	if err == nil {
-		err = queue.Start(running)
-	}
+	queue, err := work.Start(ctx, a.db)
 	if err != nil {
 		return fmt.Errorf("start River: %w", err)
 	}

@@ -19,8 +19,14 @@ import (
 // Client is River's client on pgx.
 type Client = river.Client[pgx.Tx]
 
-// queueNudges keeps nudges from waiting behind slower jobs.
-const queueNudges = "nudges"
+const (
+	// queueNudges keeps nudges from waiting behind slower jobs, and queuePeriodic keeps
+	// what serves all tenants, such as budgets, from waiting behind the jobs of one.
+	queueNudges   = "nudges"
+	queuePeriodic = "periodic"
+	// QueueErasures does its jobs one at a time. Each is slow, and they come by the thousand.
+	QueueErasures = "erasures"
+)
 
 func config() *river.Config {
 	return &river.Config{
@@ -88,17 +94,38 @@ func Every[Args river.JobArgs](w *Work, interval time.Duration, fn func(context.
 	Handle(w, func(ctx context.Context, _ *river.Job[Args]) error { return fn(ctx) })
 	w.periodic = append(w.periodic, river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) {
 		var args Args
-		return args, &river.InsertOpts{MaxAttempts: 1}
+		return args, &river.InsertOpts{Queue: queuePeriodic, MaxAttempts: 1}
 	}, &river.PeriodicJobOpts{RunOnStart: true}))
 }
 
-// Client makes the client that does the work once it is started.
-func (w *Work) Client(database *db.DB) (*Client, error) {
+// Start begins the work, which lasts until the client is stopped. River gives up on a start that
+// meets a lost connection or a frozen process, so it is tried again until ctx ends.
+func (w *Work) Start(ctx context.Context, database *db.DB) (*Client, error) {
+	for {
+		client, err := w.client(database)
+		if err != nil {
+			return nil, err
+		}
+		if err = client.Start(context.WithoutCancel(ctx)); err == nil {
+			return client, nil
+		}
+		slog.WarnContext(ctx, "River did not start, and is tried every second", "error", err)
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return nil, err
+		}
+	}
+}
+
+func (w *Work) client(database *db.DB) (*Client, error) {
 	settings := config()
 	settings.Workers, settings.PeriodicJobs = w.workers, w.periodic
 	settings.ErrorHandler = failures{}
 	settings.Queues = map[string]river.QueueConfig{
 		queueNudges:        {MaxWorkers: 1000},
+		queuePeriodic:      {MaxWorkers: 100, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 2 * time.Second},
+		QueueErasures:      {MaxWorkers: 1, FetchPollInterval: 5 * time.Second},
 		inbox.AheadQueue:   {MaxWorkers: 1000, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: time.Second},
 		river.QueueDefault: {MaxWorkers: 100, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: time.Second},
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/jobs"
 )
 
 // lookAgain outlasts a job that had read one of the conversation's conversions, and has yet to publish it.
@@ -21,6 +22,9 @@ type LogsJob struct {
 
 // Kind implements [river.JobArgs].
 func (LogsJob) Kind() string { return "erase_events" }
+
+// InsertOpts implements [river.JobArgsWithInsertOpts].
+func (LogsJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: jobs.QueueErasures} }
 
 var sqlEraseLogs = []string{
 	`DELETE FROM webhook_deliveries WHERE endpoint_id IN (SELECT id FROM webhook_endpoints WHERE tenant_id = $1) AND strpos(payload, $2) > 0`,
