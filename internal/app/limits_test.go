@@ -213,3 +213,35 @@ func TestEveryUseOfAModelIsCounted(t *testing.T) {
 	wantJSON(t, app.Get("/limits"), "use.tokens", "2837")
 	wantJSON(t, app.Get("/reports"), "total.tokens.[input,output]", "[1807,1030]")
 }
+
+func TestAChatModelThatReportsNoTokensIsEstimated(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Model.Next(apptest.Reply{Raw: `{"choices":[{"message":{"content":"` + strings.Repeat("word", 50) + `"}}]}`})
+	app.Customer.Asks(strings.Repeat("text", 500))
+	wantEqual(t, "rows", app.Count("usage WHERE input > 500 AND output = 50"), 1)
+	setTenantLimits(app, object{"budget": object{"tokens": 500}})
+	wantJSON(t, app.Get("/limits"), "halt", `"budget"`)
+}
+
+func TestAnImagePastALimitIsRefusedAndCountsForNothing(t *testing.T) {
+	t.Parallel()
+	for because, limits := range map[string]object{"storage has no room": {"storage_mb": 1}, "budget for models is used up": {"budget": object{"tokens": 1}}} {
+		t.Run(because, func(t *testing.T) {
+			t.Parallel()
+			app := apptest.New(t, apptest.Agent(object{"toolkit": []string{"images"}}))
+			app.Put("/image-settings", object{"model": "painter", "daily_limit": 1})
+			app.Customer.Asks("hello")
+			thinking := app.Model.Hold()
+			app.Customer.Says("draw a cake")
+			thinking.WaitStarted()
+			setTenantLimits(app, limits)
+			app.Model.Next(says("Not now."))
+			thinking.Answer(calls("generate_image", `{"prompt":"A cake"}`))
+			app.Drain()
+			wantIn(t, app.Model.Want(3)[2].Last(models.ToolResult), because)
+			app.WhatsApp.WantSent("Re: hello", "Not now.")
+			wantEqual(t, "images against the day's limit", app.Count("images"), 0)
+		})
+	}
+}

@@ -99,14 +99,15 @@ func (s *Service) claim(ctx context.Context, call toolkit.Call, limit int) (url 
 
 func (s *Service) draw(ctx context.Context, call toolkit.Call, client *models.Client, model, prompt string) (url string, err error) {
 	owner := call.OfConversation().ID()
+	release := func() error { return s.exec(ctx, call.Tenant, `DELETE FROM images`+whereCall, owner, call.Key) }
 	if err := limits.CheckRoom(ctx, s.DB, call.Tenant, maxBytes); err != nil { // before it is paid for
-		return "", err
+		return "", cmp.Or(release(), err)
 	}
 	picture, err := client.Draw(ctx, model, prompt)
 	if failure, ok := errors.AsType[*models.Error](err); ok {
 		// A refusal costs nothing. After any other failure the provider may have done the work.
-		if failure.Status >= http.StatusBadRequest && failure.Status < http.StatusInternalServerError {
-			if err := s.exec(ctx, call.Tenant, `DELETE FROM images`+whereCall, owner, call.Key); err != nil {
+		if failure.Kind == models.Quota || failure.Status >= http.StatusBadRequest && failure.Status < http.StatusInternalServerError {
+			if err := release(); err != nil {
 				return "", err
 			}
 		}

@@ -74,6 +74,7 @@ func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 		p := c.prompt(req, adjusted)
 		x := exchange{client: c}
 		var step Response
+		wanted := ctx.Err() == nil
 		f := x.run(ctx, c.timeoutFor(p.ReasoningEffort), func(ctx context.Context) (f *fault) {
 			if c.provider.API == Responses {
 				step, f = p.askResponses(ctx, &x)
@@ -82,8 +83,11 @@ func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 			}
 			return f
 		})
+		if f == nil && step.Usage == (Usage{}) { // or a budget would never be spent
+			step.Usage = Usage{Input: req.Tokens(), Output: Message{Text: step.Text, Calls: step.Calls}.tokens()}
+		}
 		total.Usage = total.Usage.Add(step.Usage.plausible())
-		if x.sent {
+		if x.sent && wanted {
 			total.Attempts++
 		}
 		if f == nil && req.ForbidTools && len(step.Calls) > 0 {

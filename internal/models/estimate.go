@@ -14,10 +14,15 @@ func (r Request) Tokens() (tokens int) {
 		tokens += tool.Tokens()
 	}
 	for _, m := range r.Messages {
-		tokens += len(m.Text) / BytesPerToken
-		for _, call := range m.Calls {
-			tokens += (len(call.Name) + len(call.Arguments)) / BytesPerToken
-		}
+		tokens += m.tokens()
 	}
 	return tokens
+}
+
+func (m Message) tokens() int {
+	size := len(m.Text)
+	for _, call := range m.Calls {
+		size += len(call.Name) + len(call.Arguments)
+	}
+	return size / BytesPerToken
 }

@@ -127,3 +127,12 @@ func TestCancellationIsNotTheProvidersFault(t *testing.T) {
 		})
 	}
 }
+
+func TestCallThatWasCancelledBeforeItLeftIsNoAttempt(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if response, err := scripted(hangs).Complete(ctx, question()); !errors.Is(err, context.Canceled) || response.Attempts != 0 {
+		t.Errorf("got %d attempts and %v", response.Attempts, err)
+	}
+}
