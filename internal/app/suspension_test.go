@@ -92,3 +92,18 @@ func TestQueuedReplyOutlastsOnlyAShortSuspension(t *testing.T) {
 		})
 	}
 }
+
+func TestWhoWasPromisedAPersonStillWaitsAfterASuspension(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Model.Next(calls("charge", `{}`))
+	app.MCP.Tool("charge").Next(returns(`{"atalia":{"status":"waiting"}}`))
+	farewell := app.Model.Hold()
+	app.Customer.Says("I was charged twice")
+	farewell.WaitStarted()
+	suspendTenant(app)
+	app.Customer.Says("hello?") // which has the worker look at once
+	app.Drain()
+	resumeTenant(app)
+	app.Customer.WantStatus("waiting", "tool")
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/outbox"
+	"github.com/prosahq/prosa/internal/tenants"
 )
 
 // The outcomes of a turn that has ended.
@@ -86,9 +87,12 @@ func End(c *inbox.Change, run *Run) {
 		result, outcome.Failure = Interrupted, nil
 	case outcome.Failure != nil:
 		result = Failed
-		if run.optional {
+		switch {
+		case run.optional:
 			c.Answer(run.seen)
-		} else {
+		case c.Status == inbox.Waiting && tenants.Halt(outcome.Failure.Reason).Err() != nil:
+			// It was given to people. With the halt as its reason, it would be taken back from them.
+		default:
 			c.Escalate(outcome.Failure.Reason, outcome.Failure.Detail)
 		}
 	default:

@@ -114,6 +114,8 @@ func TestFailingTurns(t *testing.T) {
 INSERT INTO turns (id, tenant_id, conversation_id, first_seq, outcome, ended_at)
 SELECT gen_random_uuid(), id, id, 1, '` + outcome + `', now() FROM workers, generate_series(1, ` + n + `)`)
 	}
+	add("20", "failed")
+	in.exec(`UPDATE turns SET reason = 'suspended'`)
 	add("9", "failed")
 	in.looks(2)
 	add("11", "failed")

@@ -38,13 +38,13 @@ func when(name string, firing bool, started, ended string) condition {
 	return condition{name, false, ended}
 }
 
-// Ids begin with the time, so the newest turns are at the end of the primary key.
+// Ids begin with the time, so the newest turns are at the end of the primary key. One that a halt stopped is no fault.
 const sqlRecentTurns = `
 SELECT count(*), count(*) FILTER (WHERE outcome = 'failed'), count(DISTINCT tenant_id) FILTER (WHERE outcome = 'failed'),
        coalesce(mode() WITHIN GROUP (ORDER BY reason) FILTER (WHERE outcome = 'failed'), ''),
        EXISTS (SELECT FROM operator_alerts WHERE name = $1 AND firing)
 FROM (SELECT tenant_id, outcome, reason, ended_at FROM turns WHERE ended_at IS NOT NULL ORDER BY id DESC LIMIT 1000) newest
-WHERE ended_at > now() - interval '5 minutes'`
+WHERE ended_at > now() - interval '5 minutes' AND reason NOT IN ('suspended', 'budget')`
 
 // look judges the conditions that the database can tell.
 func look(ctx context.Context, database *db.DB) ([]condition, error) {
