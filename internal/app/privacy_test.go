@@ -245,3 +245,10 @@ func TestFilesInABucketAreExportedAndErased(t *testing.T) {
 		t.Errorf("%s is still in the bucket", name)
 	}
 }
+
+func TestAnExportThatCannotBeAuditedIsRefused(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.Exec(`ALTER TABLE audit_log ADD CHECK (operation <> 'export-own-tenant')`)
+	wantEqual(t, "status", transferFile(t, app.URL+"/api/v1/tenant/export", app.Key, "").status, http.StatusInternalServerError)
+}

@@ -35,14 +35,14 @@ func (r resource) audited(call route) bool {
 	return call.discloses || call.method != http.MethodGet && !call.unaudited && !slices.Contains(r.access.scopes, accounts.ScopeSend)
 }
 
-// record logs a call that has succeeded. The change is committed by then, so a
-// failure here is logged and the caller still gets its answer.
-func (r resource) record(ctx context.Context, call route, in, out any) {
+// record logs a call that has succeeded. A change is committed by then, so its caller still
+// gets an answer if this fails. An export has yet to be written, and is refused.
+func (r resource) record(ctx context.Context, call route, in, out any) (refusal error) {
 	current := exchangeOf(ctx)
 	entry := r.entry(reflect.ValueOf(in).Elem(), reflect.Indirect(reflect.ValueOf(out)))
 	entry.Operation, entry.Address, entry.ActorName = call.name, r.api.browsers.address(current.request).String(), current.caller.Name
 	if entry.ActorKind, entry.ActorID = actor(current.caller); entry.ActorKind == "" {
-		return
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
 	defer cancel()
@@ -50,9 +50,11 @@ func (r resource) record(ctx context.Context, call route, in, out any) {
 	for _, tenant := range logs {
 		err = errors.Join(err, r.api.Audit.Record(ctx, tenant, entry))
 	}
-	if err != nil {
-		slog.ErrorContext(ctx, "not in the audit log", "operation", call.name, "actor", entry.ActorID, "object", entry.ObjectID, "error", err)
+	if err == nil || call.discloses {
+		return err
 	}
+	slog.ErrorContext(ctx, "not in the audit log", "operation", call.name, "actor", entry.ActorID, "object", entry.ObjectID, "error", err)
+	return nil
 }
 
 func actor(caller accounts.Caller) (kind string, who audit.ID) {

@@ -81,11 +81,11 @@ func handle[In, Out any](r resource, call route, handler func(context.Context, i
 	describeNullables(r.api.huma.OpenAPI().Components.Schemas, reflect.TypeFor[In]())
 	run := func(ctx context.Context, in *In) (Out, error) {
 		out, err := handler(agents.WithAuthor(ctx, callerOf(ctx).Name), callerOf(ctx).Tenant, in)
+		if err == nil && r.audited(call) {
+			err = r.record(ctx, call, in, out)
+		}
 		if err != nil {
 			return out, explain(ctx, call.name, err)
-		}
-		if r.audited(call) {
-			r.record(ctx, call, in, out)
 		}
 		return out, nil
 	}
