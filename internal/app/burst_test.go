@@ -3,6 +3,7 @@ package app_test
 import (
 	"fmt"
 	"net/http"
+	"syscall"
 	"testing"
 	"time"
 
@@ -129,5 +130,45 @@ func TestATurnStartsEarlyThreeTimesAtMost(t *testing.T) {
 	}
 	if reported := app.Get("/reports?by=day").Get("total.discarded_tokens").Int(); wasted == 0 || reported != wasted {
 		t.Errorf("the calls that were cut short took %d tokens, and the report has %d", wasted, reported)
+	}
+}
+
+func TestAnEarlyCallIsMadeOnceOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		meanwhile func(*apptest.App, *apptest.Process)
+		charges   int
+	}{
+		"a suspension": {func(app *apptest.App, _ *apptest.Process) {
+			suspendTenant(app)
+			app.Elapse(time.Minute)
+			app.Drain()
+			app.Customer.WantStatus("waiting", "suspended")
+		}, 0},
+		"an erasure": {func(app *apptest.App, _ *apptest.Process) { app.Delete(app.Customer.Path()) }, 0},
+		"a killed worker": {func(app *apptest.App, worker *apptest.Process) {
+			app.Model.Next(calls("charge", `{}`))
+			worker.Kill()
+			app.StartWorker()
+			app.Until("another worker thinks", func() bool { return len(app.Model.Requests()) == 2 })
+		}, 1},
+		"a stopping worker": {func(_ *apptest.App, worker *apptest.Process) { worker.Signal(syscall.SIGTERM) }, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			app := apptest.New(t, apptest.NoWorker(), apptest.Agent(object{"burst_window_ms": 60_000}))
+			worker, early := app.StartProcess(), app.Model.Hold()
+			app.Model.Always(says("Done."))
+			app.Until("the worker has started", worker.Started)
+			app.Customer.Says("charge me")
+			early.WaitStarted()
+			early.Answer(calls("charge", `{}`))
+			test.meanwhile(app, worker)
+			app.MCP.Tool("charge").Want(0)
+			app.Elapse(time.Minute)
+			app.Drain()
+			app.MCP.Tool("charge").Want(test.charges)
+			app.WhatsApp.Want(test.charges)
+		})
 	}
 }

@@ -85,7 +85,7 @@ func TestStartOutlastsALostConnection(t *testing.T) {
 	hang[ordinary](work)
 	tx, err := database.AcrossTenants().Begin(t.Context())
 	must(t, err)
-	defer tx.Rollback(t.Context()) //nolint:errcheck // it is committed unless the test has failed
+	defer tx.Rollback(t.Context())
 	_, err = tx.Exec(t.Context(), `LOCK river_queue`)
 	must(t, err)
 	started := make(chan error)
