@@ -100,43 +100,35 @@ func (d *Dispatcher) hold(ref inbox.Ref, why cause) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if h := d.held[ref.ID]; h != nil {
-		if why != swept {
-			h.wake()
+		if why != swept && h.wake() {
+			go h.drive()
 		}
 		return
 	}
 	if full := len(d.held) >= maxHeld || d.counts[ref.Tenant] >= maxHeldOfTenant; full && why != granted || d.draining.Load() {
 		return
 	}
-	h := &holder{Dispatcher: d, woken: make(chan struct{}, 1)}
+	h := &holder{Dispatcher: d, ref: ref, driven: true}
 	d.held[ref.ID] = h
 	d.counts[ref.Tenant]++
-	d.holders.Go(func() {
-		for again := true; again; again = d.leave(ref, h) {
-			h.serve(inbox.Lease{Ref: ref, Worker: d.id, Fence: d.fence.Add(1)})
-		}
-	})
+	d.holders.Add(1)
+	go h.drive()
 }
 
 // wakeHolder wakes a conversation's holder, if it still has one.
 func (d *Dispatcher) wakeHolder(conversation id.Conversation) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if h := d.held[conversation]; h != nil {
-		h.wake()
+	if h := d.held[conversation]; h != nil && h.wake() {
+		go h.drive()
 	}
 }
 
-// leave ends a holder, unless it was woken after its last look.
-func (d *Dispatcher) leave(ref inbox.Ref, h *holder) (again bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(h.woken) > 0 && !d.draining.Load() {
-		return true
-	}
+// forget ends a conversation's holder. It needs mu.
+func (d *Dispatcher) forget(ref inbox.Ref) {
 	delete(d.held, ref.ID)
 	if d.counts[ref.Tenant]--; d.counts[ref.Tenant] == 0 {
 		delete(d.counts, ref.Tenant)
 	}
-	return false
+	d.holders.Done()
 }

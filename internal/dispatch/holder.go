@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/prosahq/prosa/internal/fault"
-	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/inbox"
 	"github.com/prosahq/prosa/internal/outbox"
 	"github.com/prosahq/prosa/internal/safe"
@@ -26,173 +25,179 @@ const (
 
 // holder serves one conversation. It alternates between one step, which records all
 // that has happened and decides what comes next, and the network calls so decided.
+//
+// Whichever goroutine has reason to takes the wheel: the one that wakes it, or the one
+// whose turn has ended. So a turn that waits on a model keeps one goroutine, not two.
 type holder struct {
 	*Dispatcher
-	woken chan struct{}
+	ref inbox.Ref
+
+	// driven means that a goroutine has the wheel, and woken that it must take another step.
+	// Dispatcher.mu guards both.
+	driven, woken bool
+
+	// The rest is for whoever has the wheel.
+	progress
+	flight *flight
+	alarm  *time.Timer
 }
 
-func (h *holder) wake() {
-	select {
-	case h.woken <- struct{}{}:
-	default:
-	}
+// flight is a turn under way.
+type flight struct {
+	run    *turns.Run
+	lease  inbox.Lease
+	wanted context.Context //nolint:containedctx // the life of the turn
+	stop   context.CancelFunc
+	landed chan struct{}
 }
 
-// progress is what a holder has under way, and what it has yet to record.
-type progress struct {
-	lease   inbox.Lease
-	leased  bool
-	running *turns.Run
-	ran     *turns.Run
-	sent    *outbox.Send
+// wake has another step taken, and reports whether the caller is to drive. It needs Dispatcher.mu.
+func (h *holder) wake() (drive bool) {
+	drive, h.driven = !h.driven, true
+	h.woken = !drive
+	return drive
 }
 
-// plan is what a step decided.
-type plan struct {
-	// setup is nil when it has to be loaded first.
-	setup *turns.Setup
-	want  turns.Want
-
-	send       *outbox.Send
-	run        *turns.Run
-	superseded bool
-	// mayAct means that the burst window of the turn under way has closed.
-	mayAct   bool
-	released bool
-	// queued means that its turn waits for one of the tenant's slots.
-	queued bool
-	// wait, unless zero, is how long until something is due.
-	wait time.Duration
-}
-
-func (h *holder) serve(lease inbox.Lease) {
-	err := safe.Call(func() error { return h.loop(&progress{lease: lease}) })
-	if err != nil {
-		h.slots.free(lease.Ref)
-	}
-	if err != nil && !errors.Is(err, inbox.ErrNotLeased) && !fault.Is(err, fault.KindNotFound) && h.ctx.Err() == nil {
-		slog.Error("could not serve a conversation; the sweep will try again", "tenant", lease.Tenant, "conversation", lease.ID, "error", err)
-	}
-}
-
-func (h *holder) loop(p *progress) error {
-	ran := make(chan struct{}, 1)
-	stopRun := func() {}
-	defer func() {
-		if stopRun(); p.running != nil {
-			<-ran
+// drive takes steps until there is only waiting to do. It flies a turn that they begin.
+func (h *holder) drive() {
+	for again := true; again; {
+		var begun *flight
+		if err := safe.Call(func() (err error) { begun, err = h.advance(); return err }); err != nil {
+			h.giveUp(err)
 		}
-	}()
+		switch again = h.rest(); {
+		case begun != nil && again:
+			go h.flyAndDrive(begun)
+		case begun != nil:
+			again = h.fly(begun)
+		}
+	}
+}
+
+// rest lets go of the wheel, or of the conversation if no turn is under way, unless it was woken after its last look.
+func (h *holder) rest() (again bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.woken && (h.flight != nil || !h.draining.Load()) {
+		h.woken = false
+		return true
+	}
+	if h.driven = false; h.flight == nil {
+		h.forget(h.ref)
+	}
+	return false
+}
+
+// advance steps and sends for as long as there is something to send. It gives a turn that is yet to be flown.
+func (h *holder) advance() (*flight, error) {
+	if h.alarm != nil {
+		h.alarm.Stop()
+	}
+	if h.lease.Worker.IsZero() {
+		h.lease = inbox.Lease{Ref: h.ref, Worker: h.id, Fence: h.fence.Add(1)}
+	}
 	for {
-		select {
-		case <-h.woken: // the step below sees whatever it was for
-		default:
-		}
-		var next plan
-		err := h.inbox.Persist(h.ctx, p.lease.Ref, func(c *inbox.Change) (err error) {
-			next, err = h.step(c, p)
-			return err
-		}, inbox.Outbox)
+		next, err := h.record()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		p.leased, p.ran, p.sent = true, nil, nil
-
-		if next.superseded {
-			stopRun()
-		}
-		if next.mayAct {
-			p.running.Release()
-		}
-		if next.run != nil {
-			p.running, stopRun = next.run, h.start(p.lease, next.run, ran)
-		}
-		if next.setup != nil && !next.queued && p.running == nil {
-			h.slots.free(p.lease.Ref)
-		}
+		begun := h.steer(next)
 		switch {
 		case next.released:
-			if ref := p.lease.Ref; next.wait > 0 && next.wait < ownTimer {
-				time.AfterFunc(next.wait, func() { h.Wake(ref) })
+			if h.progress = (progress{}); next.wait > 0 && next.wait < ownTimer {
+				d, ref := h.Dispatcher, h.ref
+				time.AfterFunc(next.wait, func() { d.Wake(ref) })
 			}
-			return nil
+			return nil, nil
 		case next.setup == nil:
 			if _, err := h.runner.Setups.Get(h.ctx, next.want); err != nil {
 				time.Sleep(retryEvery)
 			}
 		case next.send != nil:
-			h.send(next.send, next.setup)
-			p.sent = next.send
-		default:
-			if h.await(ran, next.wait) {
-				stopRun()
-				p.ran, p.running = p.running, nil
+			if begun != nil {
+				go h.flyAndDrive(begun)
 			}
+			h.send(next.send, next.setup)
+			h.sent = next.send
+		default:
+			if next.wait <= 0 || next.wait > lookEvery {
+				next.wait = lookEvery
+			}
+			h.alarm = time.AfterFunc(next.wait, func() { h.wakeHolder(h.ref.ID) })
+			return begun, nil
 		}
 	}
 }
 
-// step is the whole of a holder's logic. It leaves p alone, since it may run twice.
-func (h *holder) step(c *inbox.Change, p *progress) (next plan, err error) {
-	if !p.lease.Holds(c) && (p.leased || !p.lease.Take(c)) {
-		return next, inbox.ErrNotLeased
+// record commits one step.
+func (h *holder) record() (next plan, err error) {
+	h.mu.Lock()
+	h.woken = false // the step sees whatever it was for
+	h.mu.Unlock()
+	if f := h.flight; f != nil {
+		select {
+		case <-f.landed:
+			h.ran, h.running, h.flight = f.run, nil, nil
+		default:
+		}
 	}
-	if p.sent != nil {
-		outbox.Settle(c, p.sent)
-	}
-	if p.ran != nil {
-		turns.End(c, p.ran)
-	}
-	next.want = turns.Wanted(c)
-	if next.setup = h.runner.Setups.Cached(next.want); next.setup == nil {
-		return next, nil
-	}
+	err = h.inbox.Persist(h.ctx, h.ref, func(c *inbox.Change) (err error) {
+		next, err = h.step(c, &h.progress)
+		return err
+	}, inbox.Outbox)
+	h.leased, h.ran, h.sent = true, nil, nil
+	return next, err
+}
 
-	var sendAt, runAt time.Time
-	next.send, sendAt = outbox.Claim(c)
+// steer applies what a step decided of turns, and gives the one that it began.
+func (h *holder) steer(next plan) *flight {
 	switch {
-	case p.running != nil:
-		if next.superseded = p.running.Superseded(c); !next.superseded {
-			runAt = p.running.HeldUntil(c)
-			next.mayAct = runAt.IsZero()
-		}
-	case h.draining.Load() && (c.Unanswered() || !c.Work.Turn.ID.IsZero()):
-		runAt = c.Now // for another worker
-	default:
-		next.run, runAt = turns.Plan(c, next.setup, func() bool {
-			next.queued = !h.slots.take(c.Ref, h.share(next.setup.Limits.ConcurrentTurns))
-			return !next.queued
-		})
+	case next.superseded:
+		h.flight.stop()
+	case next.mayAct:
+		h.running.Release()
+	case next.run != nil:
+		h.running, h.flight = next.run, &flight{run: next.run, lease: h.lease, landed: make(chan struct{})}
+		h.flight.wanted, h.flight.stop = context.WithCancel(h.ctx)
+		return h.flight
+	case next.setup != nil && !next.queued && h.running == nil:
+		h.slots.free(h.ref)
 	}
-
-	due := sendAt
-	if due.IsZero() || !runAt.IsZero() && runAt.Before(due) {
-		due = runAt
-	}
-	if !due.IsZero() {
-		next.wait = due.Sub(c.Now)
-	}
-	if next.released = next.send == nil && next.run == nil && p.running == nil; next.released {
-		if next.queued {
-			due = c.Now
-		}
-		c.Work.Worker, c.Work.DueAt = id.Worker{}, due
-	}
-	return next, nil
+	return nil
 }
 
-// start runs a turn beside the holder, which goes on sending, and signals ran at its end.
-func (h *holder) start(lease inbox.Lease, run *turns.Run, ran chan<- struct{}) (stop func()) {
-	wanted, stop := context.WithCancel(h.ctx)
-	go func() {
-		growStack(0)
-		h.runner.Do(h.ctx, wanted, lease, run)
-		ran <- struct{}{}
-	}()
-	return stop
+// fly runs a turn, and reports whether the caller is then to drive.
+func (h *holder) fly(f *flight) (drive bool) {
+	growStack(0)
+	h.runner.Do(h.ctx, f.wanted, f.lease, f.run)
+	f.stop()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	close(f.landed)
+	return h.wake()
+}
+
+func (h *holder) flyAndDrive(f *flight) {
+	if h.fly(f) {
+		h.drive()
+	}
+}
+
+// giveUp drops the lease and what was under way.
+func (h *holder) giveUp(err error) {
+	if f := h.flight; f != nil {
+		f.stop()
+		<-f.landed
+	}
+	h.progress, h.flight = progress{}, nil
+	h.slots.free(h.ref)
+	if !errors.Is(err, inbox.ErrNotLeased) && !fault.Is(err, fault.KindNotFound) && h.ctx.Err() == nil {
+		slog.Error("could not serve a conversation; the sweep will try again", "tenant", h.ref.Tenant, "conversation", h.ref.ID, "error", err)
+	}
 }
 
 func (h *holder) send(send *outbox.Send, setup *turns.Setup) {
+	growStack(0)
 	switch {
 	case setup.Channel == nil:
 		send.Abort(setup.Problem.Error())
@@ -201,20 +206,4 @@ func (h *holder) send(send *outbox.Send, setup *turns.Setup) {
 	default:
 		h.sender.Do(h.ctx, send, setup.Channel.Number)
 	}
-}
-
-// await waits for the turn to end, which it reports, or for a reason to look again.
-func (h *holder) await(ran <-chan struct{}, wait time.Duration) bool {
-	if wait <= 0 || wait > lookEvery {
-		wait = lookEvery
-	}
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
-	select {
-	case <-ran:
-		return true
-	case <-h.woken:
-	case <-timer.C:
-	}
-	return false
 }

@@ -17,15 +17,14 @@ const (
 // showTyping marks a message read and shows the typing indicator while a slow turn runs.
 func (r *Runner) showTyping(ctx context.Context, number whatsapp.Number, wamid string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	timer := time.AfterFunc(typingAfter, func() {
-		for ctx.Err() == nil {
+	var timer *time.Timer
+	timer = time.AfterFunc(time.Hour, func() {
+		if ctx.Err() == nil {
+			timer.Reset(typingEvery)
 			_ = r.Graph.MarkRead(ctx, number, wamid, true) // a courtesy, which the answer does not depend on
-			select {
-			case <-time.After(typingEvery):
-			case <-ctx.Done():
-			}
 		}
 	})
+	timer.Reset(typingAfter) // only now, since its function reads timer
 	return func() {
 		timer.Stop()
 		cancel()
