@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -29,9 +28,7 @@ type Roles struct {
 func Main(roles Roles) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if roles.Worker != nil {
-		defer runtime.KeepAlive(paceCollector())
-	}
+	go paceCollector(ctx)
 	config, err := ConfigFrom(env.ToMap(os.Environ()))
 	if err == nil {
 		slog.SetDefault(logs.New(os.Stderr, config.LogLevel))

@@ -1,24 +1,57 @@
 package app
 
 import (
+	"context"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
-// A worker collects once its garbage is half of what is live, plus gcHeadroom. With a
-// live heap of a few megabytes it would otherwise collect dozens of times a second and
-// scan every turn's stack each time; with thousands of turns it would double its memory.
+// Go collects once garbage equals what is live. A busy process with a live heap of a few
+// megabytes would collect dozens of times a second and scan every turn's stack each time; one
+// with thousands of turns would double its memory; and an idle one would keep what it last needed.
 const (
-	gcPercent  = 50
-	gcHeadroom = 24 << 20
+	// Garbage may grow to leastPercent of what is live, or to what headroomFor of work makes, up to maxHeadroom.
+	leastPercent = 25
+	headroomFor  = 300 * time.Millisecond
+	maxHeadroom  = 48 << 20
+	// Memory goes back to the system when a process has made under calmRate bytes a second for calmAfter.
+	calmRate  = 1 << 20
+	calmAfter = 3 * time.Second
+
+	paceEvery = time.Second
 )
 
-// paceCollector sets that up, unless GOGC is set. Keep what it returns alive: it counts as
-// live, which gives the headroom, but its pages are never touched and take no memory.
-func paceCollector() (ballast []byte) {
+// paceCollector fits the collector to the load until ctx ends, unless GOGC is set.
+func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
-		return nil
+		return
 	}
-	debug.SetGCPercent(gcPercent)
-	return make([]byte, gcHeadroom*100/gcPercent)
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	var (
+		allocated uint64
+		percent   int
+		calm      time.Duration
+	)
+	for tick := time.Tick(paceEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		metrics.Read(samples)
+		rate := float64(samples[0].Value.Uint64()-allocated) / paceEvery.Seconds()
+		allocated = samples[0].Value.Uint64()
+		live := float64(samples[1].Value.Uint64() + samples[2].Value.Uint64() + 1<<20)
+		if next := max(int(100*min(rate*headroomFor.Seconds(), maxHeadroom)/live), leastPercent); next != percent {
+			percent = next
+			debug.SetGCPercent(percent)
+		}
+		if calm += paceEvery; rate > calmRate {
+			calm = 0
+		} else if calm == calmAfter {
+			debug.FreeOSMemory()
+		}
+	}
 }

@@ -32,7 +32,7 @@ func config() *river.Config {
 	return &river.Config{
 		// River drops an insert's notification inside the cooldown, and that job waits for the poll.
 		FetchCooldown:     time.Millisecond,
-		FetchPollInterval: 100 * time.Millisecond,
+		FetchPollInterval: 250 * time.Millisecond,
 		Logger:            slog.New(warnings{slog.Default().Handler()}),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
 
@@ -37,11 +38,19 @@ type Tenant struct {
 
 // Zone is the tenant's time zone.
 func (t Tenant) Zone() *time.Location {
+	if zone, ok := zones.Load(t.TimeZone); ok {
+		return zone.(*time.Location) //nolint:forcetypeassert // stored below
+	}
 	zone, _ := time.LoadLocation(t.TimeZone) // checked when it was set
-	return cmp.Or(zone, time.UTC)
+	zone = cmp.Or(zone, time.UTC)
+	zones.Store(t.TimeZone, zone)
+	return zone
 }
 
-// Schedule says when the business is open. It reads the zone's file, so keep it.
+// zones spares each tenant a file read and a copy of its zone.
+var zones sync.Map
+
+// Schedule says when the business is open.
 func (t Tenant) Schedule() *hours.Schedule { return t.Hours.In(t.Zone()) }
 
 // Status is a tenant's own name for a state of a conversation.

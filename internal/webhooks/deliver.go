@@ -13,7 +13,10 @@ import (
 )
 
 const (
+	// A worker looks for deliveries at each claimEvery, and at each idleEvery once it has found none for idleAfter.
 	claimEvery = 200 * time.Millisecond
+	idleEvery  = time.Second
+	idleAfter  = time.Minute
 	// leaseFor is how long a killed worker keeps an endpoint.
 	leaseFor = 5 * time.Second
 	// stopWait is how long a stopping worker waits for answers. Requests that it cuts are made again.
@@ -35,8 +38,7 @@ func (s *Store) Deliver(ctx context.Context) {
 	var lanes sync.WaitGroup
 	sending, cut := context.WithCancel(context.WithoutCancel(ctx))
 	defer cut()
-	ticker := time.NewTicker(claimEvery)
-	defer ticker.Stop()
+	var busyAt time.Time
 	for failing := false; ctx.Err() == nil; {
 		claimed, err := s.claim(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
@@ -44,14 +46,19 @@ func (s *Store) Deliver(ctx context.Context) {
 		}
 		failing = err != nil
 		for _, l := range claimed {
+			busyAt = time.Now()
 			lanes.Go(func() {
 				if err := safe.Call(func() error { return l.run(sending, ctx.Done()) }); err != nil && ctx.Err() == nil {
 					slog.WarnContext(ctx, "webhook deliveries were interrupted", "endpoint", l.target.endpoint, "error", err)
 				}
 			})
 		}
+		pause := claimEvery
+		if time.Since(busyAt) > idleAfter {
+			pause = idleEvery
+		}
 		select {
-		case <-ticker.C:
+		case <-time.After(pause):
 		case <-ctx.Done():
 		}
 	}
