@@ -2,6 +2,7 @@ package db
 
 import (
 	"slices"
+	"time"
 
 	"github.com/prosahq/prosa/internal/id"
 )
@@ -9,9 +10,10 @@ import (
 const (
 	// maxBatch keeps one transaction's advisory locks well inside PostgreSQL's stock lock table.
 	maxBatch = 256
-	// maxShare is the most that one tenant has of a batch. A flood then makes every
-	// commit only a little longer, and wakes only so many goroutines with each.
-	maxShare = 64
+	// maxShare is the most that one tenant has of a batch, unless it has been alone for aloneAfter.
+	// A flood then makes every commit only a little longer, and wakes only so many goroutines with each.
+	maxShare   = 32
+	aloneAfter = time.Minute
 )
 
 // request is a step that waits for its outcome.
@@ -29,6 +31,10 @@ type line struct {
 	// behind has an entry for the lock of each step that is ready or in a batch, with
 	// the steps that want it next: they must read what that one writes.
 	behind map[int64][]request
+
+	// latest is the only tenant that has had a step after sharedAt.
+	latest   id.Tenant
+	sharedAt time.Time
 }
 
 func newLine() *line {
@@ -54,13 +60,23 @@ func (l *line) admit(r request) {
 	l.ready[tenant] = append(l.ready[tenant], r)
 }
 
-// take gives the next batch. Pass each of its steps to finish once it is committed.
+// take gives the next batch of a line that is not empty. Pass each of its steps to finish once it is committed.
 func (l *line) take() (batch []request) {
+	if len(l.turns) > 1 || l.turns[0] != l.latest {
+		if len(l.turns) > 1 || !l.latest.IsZero() {
+			l.sharedAt = time.Now()
+		}
+		l.latest = l.turns[0]
+	}
+	share := maxShare
+	if time.Since(l.sharedAt) > aloneAfter {
+		share = maxBatch
+	}
 	served := 0
 	for ; served < len(l.turns) && len(batch) < maxBatch; served++ {
 		tenant := l.turns[served]
 		ready := l.ready[tenant]
-		n := min(len(ready), maxShare, maxBatch-len(batch))
+		n := min(len(ready), share, maxBatch-len(batch))
 		batch = append(batch, ready[:n]...)
 		clear(ready[:n])
 		l.ready[tenant] = ready[n:]
