@@ -121,6 +121,7 @@ func (s *Store) step(ref Ref, fn func(*Change) error, needs []Need) db.Step {
 	}
 }
 
+// The row lock keeps the conversation from being deleted under the rows that the step adds.
 const sqlLoad db.Bulk = `
 SELECT s.n, clock_timestamp(), t.revision, t.halt, (t.limits->'contact_turns')::bigint, c.channel_id, c.contact_id, c.phone, c.user_id,
        c.status, c.status_name, c.reason, c.reason_detail, c.tags,
@@ -137,7 +138,8 @@ JOIN tenants t ON t.id = s.tenant_id
 LEFT JOIN LATERAL (SELECT * FROM work WHERE conversation_id = s.id OFFSET 0) w ON true
 LEFT JOIN workers alive ON alive.id = w.worker_id
 LEFT JOIN channel_holds h ON h.channel_id = c.channel_id
-LEFT JOIN audiences a ON a.tenant_id = s.tenant_id`
+LEFT JOIN audiences a ON a.tenant_id = s.tenant_id
+FOR KEY SHARE OF c`
 
 func (c *Change) scan(row pgx.Rows) error {
 	work, turn := &c.Work, &c.Work.Turn

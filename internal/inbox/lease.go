@@ -59,7 +59,7 @@ func (c *Change) alert() {
 
 const sqlFence db.Bulk = `
 SELECT s.n, w.worker_id, w.fence FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS s (id, tenant_id, n),
-LATERAL (SELECT worker_id, fence FROM work WHERE conversation_id = s.id AND tenant_id = s.tenant_id OFFSET 0) w`
+LATERAL (SELECT worker_id, fence FROM work WHERE conversation_id = s.id AND tenant_id = s.tenant_id FOR KEY SHARE) w`
 
 // Fenced commits statements that need nothing of the conversation but that the lease still holds.
 func (s *Store) Fenced(ctx context.Context, lease Lease, write func(*db.Queue)) error {

@@ -15,6 +15,7 @@ import (
 const sqlSchema = `
 WITH RECURSIVE cascades (child, parent) AS (
     SELECT conrelid, confrelid FROM pg_constraint WHERE confdeltype = 'c'
+    UNION SELECT unnest('{messages,work,turns,journal}'::regclass[])::oid, tgrelid FROM pg_trigger WHERE tgname = 'erase_rows'
     UNION SELECT c.child, k.confrelid FROM cascades c JOIN pg_constraint k ON k.conrelid = c.parent AND k.confdeltype = 'c')
 SELECT relname::text, array_agg(attname::text) FILTER (WHERE atttypid <> 'bytea'::regtype), ARRAY(SELECT parent::regclass::text FROM cascades WHERE child = t.oid)
 FROM pg_class t JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped
