@@ -67,6 +67,9 @@ func Run(ctx context.Context, config Config, roles Roles) error {
 		return err
 	}
 	defer app.Close()
+	if roles.Worker == nil {
+		app.db.RestBetweenCommits()
+	}
 	defer monitor.Watch(ctx, app.db, config.PublicURL)()
 
 	group, ctx := errgroup.WithContext(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -15,6 +16,8 @@ import (
 const (
 	// maxWaiting is how many steps can join the line during one commit. More wait for the next.
 	maxWaiting = 1 << 14
+	// maxRest is the most that resting adds to a step's wait.
+	maxRest = 20 * time.Millisecond
 	// commitTimeout ends a transaction on a connection that has gone silent.
 	commitTimeout = 10 * time.Second
 	// patience is how long a step is retried while PostgreSQL is away or its lock is taken.
@@ -29,6 +32,11 @@ var errClosed = errors.New("the database is closed")
 // Row-level security admits all the tenants of that transaction, so the step's
 // statements must match the tenant as well as the id.
 func (d *DB) Share(ctx context.Context, step Step) error { return d.retry(ctx, &step, true) }
+
+// RestBetweenCommits has the committer rest, after a commit that steps shared, for as long as
+// that took. It suits a process in which each request has one step: under load its batches
+// double, which halves what commits cost, and a step that comes alone waits for nothing.
+func (d *DB) RestBetweenCommits() { d.committer.rests.Store(true) }
 
 // Run runs step in a transaction of its own, which sees only its tenant.
 func (d *DB) Run(ctx context.Context, step Step) error { return d.retry(ctx, &step, false) }
@@ -90,12 +98,13 @@ func commitAll(pool *pgxpool.Pool, steps ...*Step) []outcome {
 }
 
 // committer commits one batch after another, on a connection that nothing else can take.
-// It never waits to fill a batch: they grow by themselves while the one before is being committed.
+// Batches grow by themselves while the one before is being committed.
 type committer struct {
 	pool     *pgxpool.Pool
 	waiting  chan request
 	stopping chan struct{}
 	stopped  chan struct{}
+	rests    atomic.Bool
 }
 
 func startCommitter(pool *pgxpool.Pool) *committer {
@@ -147,9 +156,13 @@ func (c *committer) run() {
 		for i, r := range batch {
 			steps[i] = r.step
 		}
+		began := time.Now()
 		for i, got := range commitAll(c.pool, steps...) {
 			line.finish(batch[i])
 			batch[i].done <- got
+		}
+		if len(batch) > 1 && len(line.turns) == 0 && c.rests.Load() {
+			time.Sleep(min(time.Since(began), maxRest))
 		}
 	}
 }
