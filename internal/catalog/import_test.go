@@ -3,6 +3,7 @@ package catalog
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // outcome imports a file into a catalog, and gives "code|name|centavos" for each product saved and "row cause" for each problem.
@@ -44,6 +46,30 @@ func outcome(file string, how Reading, catalog ...Product) (string, []Product) {
 		return line
 	})
 	return strings.Join(append(lines, each(t.Problems, func(p Problem) string { return fmt.Sprint(p.Row, " ", p.Cause) })...), "; "), products
+}
+
+func TestAccentsTellTheEncoding(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		encoding   *charmap.Charmap
+		name, want string
+	}{
+		{encoding: charmap.CodePage850, name: "Pão francês"},
+		{encoding: charmap.CodePage850, name: "AÇÚCAR CRISTAL"},
+		{encoding: charmap.Macintosh, name: "Pão francês"},
+		{encoding: charmap.Macintosh, name: "Café"},
+		{encoding: charmap.Windows1252, name: "Men’s shirt – blue™"},
+		{encoding: charmap.Windows1252, name: "Häagen crème"},
+		{encoding: charmap.Windows1252, name: "Tubo Ø 20"},
+		{encoding: charmap.CodePage850, name: "Café"},
+		{encoding: charmap.Windows1252, name: "Vitamina 5 µg"},
+		{encoding: charmap.CodePage850, name: "Linguiça", want: "could be MS-DOS's or Macintosh's"},
+	} {
+		file, err := c.encoding.NewEncoder().String("Codigo;Nome;Valor\r\n1;" + c.name + ";2,00\r\n")
+		if got, _ := outcome(file, Reading{}); err != nil || !strings.Contains(got, cmp.Or(c.want, "1|"+c.name+"|200")) {
+			t.Errorf("%s in %s: %s, %v", c.name, c.encoding, got, err)
+		}
+	}
 }
 
 func TestAPriceListSavedInAnyOrdinaryWay(t *testing.T) {
@@ -183,7 +209,7 @@ func TestWhatIsWrittenIsReadAndCanBeShown(t *testing.T) {
 		image := rapid.SampledFrom([]string{"", "https://shop.example/a b.png"}).Draw(t, "image")
 		var want []string
 		for i := range rapid.IntRange(1, pageSize).Draw(t, "rows") {
-			name, price := oneLine("p"+rapid.StringOfN(rapid.RuneFrom([]rune("aç😀 ;,\"\n")), 0, 299, -1).Draw(t, "name")), rapid.Int64Range(0, 1e11).Draw(t, "price")
+			name, price := plain.OneLine("p"+rapid.StringOfN(rapid.RuneFrom([]rune("aç😀 ;,\"\n")), 0, 299, -1).Draw(t, "name")), rapid.Int64Range(0, 1e11).Draw(t, "price")
 			_ = writer.Write([]string{fmt.Sprint("0", i), name, elements.Centavos(price).String(), image})
 			want = append(want, fmt.Sprintf("0%d|%s|%d", i, name, price))
 		}
