@@ -75,6 +75,8 @@ func (c Content) meaning() string {
 		return "Changed phone number"
 	case c.Kind == KindSystem:
 		return "Notice from WhatsApp"
+	case c.Unsupported == string(KindEdit): // all that a number without the phone app is told
+		return "Edited an earlier message, but WhatsApp did not say which or deliver the new text"
 	case c.ErrorCode == codeMediaUnavailable:
 		return "Sent a file that WhatsApp could not deliver, perhaps for its size"
 	case c.ErrorCode == codeContentUnavailable:

@@ -71,6 +71,8 @@ func TestContent(t *testing.T) {
 		{body: chat.Edit("t", "novo").Body, stored: `{"kind":"edit","text":"novo","target_id":"t"}`, read: "[Edited an earlier message]\nnovo", silent: true},
 		{body: chat.Revoke("t").Body, stored: `{"kind":"revoke","target_id":"t"}`, read: "[Deleted an earlier message]", silent: true},
 		{body: inbound(`"type":"unsupported","unsupported":{"type":"poll"}`), read: `[Sent something that cannot be read here: type "poll"]`},
+		{body: inbound(`"type":"unsupported","unsupported":{"type":"edit"},"errors":[{"code":131051}]`),
+			read: "[Edited an earlier message, but WhatsApp did not say which or deliver the new text]"},
 		{body: inbound(`"type":"text","text":[1]`), stored: `{"kind":"unsupported","unsupported":"text"}`, read: `[Sent something that cannot be read here: type "text"]`},
 		{body: inbound(`"type":"location","location":{"latitude":"NaN","longitude":1e999}`), read: `[Sent something that cannot be read here: type "location"]`},
 		{body: inbound(`"type":"video","video":{"caption":"Veja"},"errors":[{"code":131052}]`), read: "[Sent a file that WhatsApp could not deliver, perhaps for its size]\nVeja"},
