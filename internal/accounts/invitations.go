@@ -86,17 +86,11 @@ func (s *Store) mayInvite(ctx context.Context, by Caller, email string, role Rol
 
 // Invitations lists a tenant's open invitations, oldest first.
 func (s *Store) Invitations(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Invitation], error) {
-	var after id.Link
-	if err := page.After(&after); err != nil {
-		return db.List[Invitation]{}, err
-	}
-	var found []Invitation
-	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, sqlInvitations+` AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`, tenant, after, page.Fetch())
-		found, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Invitation])
-		return err
-	})
-	return db.NewList(found, page, func(i Invitation) id.Link { return i.ID }), err
+	return db.Listing[Invitation, id.Link]{
+		SQL:  sqlInvitations + ` AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`,
+		Scan: pgx.RowToStructByPos[Invitation],
+		Key:  func(i Invitation) id.Link { return i.ID },
+	}.Read(ctx, s.db, tenant, page)
 }
 
 // Revoke withdraws an invitation.

@@ -34,22 +34,17 @@ const (
 
 // Members lists the caller's team.
 func (s *Store) Members(ctx context.Context, by Caller, page db.Page) (db.List[Member], error) {
-	var after id.User
-	if err := page.After(&after); err != nil {
-		return db.List[Member]{}, err
-	}
-	var members []Member
-	err := s.db.InTenant(ctx, by.Tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, sqlMembers, by.Tenant, after, page.Fetch())
-		members, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Member])
-		return err
-	})
+	members, err := db.Listing[Member, id.User]{
+		SQL:  sqlMembers,
+		Scan: pgx.RowToStructByPos[Member],
+		Key:  func(m Member) id.User { return m.ID },
+	}.Read(ctx, s.db, by.Tenant, page)
 	if !by.Role.AtLeast(Admin) || !slices.Contains(by.Scopes, ScopeFull) {
-		for i := range members {
-			members[i].Email = ""
+		for i := range members.Items {
+			members.Items[i].Email = ""
 		}
 	}
-	return db.NewList(members, page, func(m Member) id.User { return m.ID }), err
+	return members, err
 }
 
 // Covers refuses a caller whose role is below the one that it would give or touch.

@@ -5,7 +5,6 @@ package agenda
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -102,12 +101,7 @@ func all[T any](ctx context.Context, tx pgx.Tx, sql string, args ...any) ([]T, e
 }
 
 func one[T any](ctx context.Context, tx pgx.Tx, noun, sql string, args ...any) (T, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	found, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[T])
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound(noun)
-	}
-	return found, err
+	return db.One(ctx, tx, fault.NotFound(noun), pgx.RowToStructByPos[T], sql, args...)
 }
 
 func set[T any](field, given *T) {
@@ -116,10 +110,8 @@ func set[T any](field, given *T) {
 	}
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // sameName ignores case and accents, as a model may.
-func sameName(a, b string) bool { return oneLine(plain.Fold(a)) == oneLine(plain.Fold(b)) }
+func sameName(a, b string) bool { return plain.OneLine(plain.Fold(a)) == plain.OneLine(plain.Fold(b)) }
 
 // checkTime keeps slots on whole minutes, and slips of the year out of the calendar.
 func checkTime(field string, t time.Time) error {

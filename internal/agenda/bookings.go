@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/hours"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Booking is a customer's time with the business.
@@ -72,7 +73,7 @@ INSERT INTO bookings AS b (tenant_id, id, service_id, staff_id, contact_id, simu
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 ON CONFLICT (tenant_id, id) DO UPDATE
 SET staff_id = $4, customer_name = $7, notes = $8, starts_at = $9, ends_at = $10, cancelled = $11, revision = b.revision + 1, updated_at = now()`,
-		d.tenant, b.ID, b.ServiceID, b.StaffID, b.ContactID, simulated, db.Text(oneLine(b.CustomerName)), db.Text(b.Notes), b.StartsAt, b.EndsAt, b.Cancelled)
+		d.tenant, b.ID, b.ServiceID, b.StaffID, b.ContactID, simulated, db.Text(plain.OneLine(b.CustomerName)), db.Text(b.Notes), b.StartsAt, b.EndsAt, b.Cancelled)
 	switch {
 	case db.Violates(err, "no_double_booking"):
 		return b, errTaken
@@ -118,7 +119,7 @@ func (s *Store) Book(ctx context.Context, tenant id.Tenant, in BookingInput) (Bo
 	if err := checkTime("starts_at", in.StartsAt); err != nil {
 		return Booking{}, err
 	}
-	if oneLine(in.CustomerName) == "" && in.ContactID.IsZero() {
+	if plain.OneLine(in.CustomerName) == "" && in.ContactID.IsZero() {
 		return Booking{}, fault.Invalid("customer_name", "is required without contact_id")
 	}
 	return atDesk(ctx, s, tenant, change, func(d *desk) (Booking, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Service is something that can be booked.
@@ -66,7 +67,7 @@ func (s *Store) saveService(ctx context.Context, tenant id.Tenant, existing *id.
 		} else if in.Price.IsNull() {
 			service.Price = nil
 		}
-		service.Name = oneLine(service.Name)
+		service.Name = plain.OneLine(service.Name)
 		if err := checkAmong(services, service); err != nil {
 			return service, err
 		}

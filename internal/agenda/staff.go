@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/hours"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Staff is someone, or something such as a room, that serves one customer at a time.
@@ -105,7 +106,7 @@ func (in StaffInput) apply(member *Staff, services []Service) error {
 	if set(&member.AllServices, in.AllServices); member.AllServices {
 		member.ServiceIDs = []id.Service{}
 	}
-	member.Name = oneLine(member.Name)
+	member.Name = plain.OneLine(member.Name)
 	return member.Hours.Check()
 }
 

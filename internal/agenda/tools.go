@@ -84,7 +84,7 @@ func byName[T named](items []T, name, field string) (none T, err error) {
 	if i := slices.IndexFunc(names, func(other string) bool { return sameName(other, name) }); i >= 0 {
 		return items[i], nil
 	}
-	part := oneLine(plain.Fold(name))
+	part := plain.OneLine(plain.Fold(name))
 	partly := slices.DeleteFunc(slices.Clone(items), func(item T) bool {
 		_, whole := item.identity()
 		return !strings.Contains(" "+plain.Fold(whole)+" ", " "+part+" ") && part != ""

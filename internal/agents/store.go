@@ -88,20 +88,15 @@ WHERE tenant_id = $1 AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`
 
 // List returns the tenant's agents as Inspect does, oldest first.
 func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Config], error) {
-	var after id.Agent
-	if err := page.After(&after); err != nil {
-		return db.List[Config]{}, err
-	}
-	var configs []Config
-	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, sqlListAgents, tenant, after, page.Fetch())
-		configs, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Config, error) { return scanConfig(row) })
-		return err
-	})
+	list, err := db.Listing[Config, id.Agent]{
+		SQL:  sqlListAgents,
+		Scan: func(row pgx.CollectableRow) (Config, error) { return scanConfig(row) },
+		Key:  func(c Config) id.Agent { return c.ID },
+	}.Read(ctx, s.db, tenant, page)
 	if err != nil {
-		return db.List[Config]{}, fmt.Errorf("list agents: %w", err)
+		return list, err
 	}
-	list, checker := db.NewList(configs, page, func(c Config) id.Agent { return c.ID }), s.checker(tenant)
+	checker := s.checker(tenant)
 	for _, c := range list.Items {
 		if err := checker.flag(ctx, c.Tools); err != nil {
 			return db.List[Config]{}, err

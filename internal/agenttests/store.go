@@ -2,7 +2,6 @@ package agenttests
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -58,12 +57,7 @@ func scanTest(row pgx.CollectableRow) (t Test, err error) {
 }
 
 func oneTest(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Test, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	test, err := pgx.CollectExactlyOneRow(rows, scanTest)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return test, fault.NotFound("test")
-	}
-	return test, err
+	return db.One(ctx, tx, fault.NotFound("test"), scanTest, sql, args...)
 }
 
 // findAgent refuses an agent that the tenant does not have. With lock, those that count its rows take turns.

@@ -5,7 +5,6 @@ package approvals
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -113,33 +112,20 @@ type Service struct {
 }
 
 // Get reads one approval.
-func (s *Service) Get(ctx context.Context, tenant id.Tenant, approval id.Approval) (found Approval, err error) {
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+`AND id = $2`, tenant, approval)
-		found, err = pgx.CollectExactlyOneRow(rows, scan)
-		return err
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("approval")
-	}
-	return found, err
+func (s *Service) Get(ctx context.Context, tenant id.Tenant, approval id.Approval) (Approval, error) {
+	return db.Get(ctx, s.DB, tenant, fault.NotFound("approval"), scan, sqlSelect+`AND id = $2`, approval)
 }
 
 // List gives a conversation's approvals or, if that is zero, all the tenant's pending ones. The newest comes first.
-func (s *Service) List(ctx context.Context, tenant id.Tenant, conversation id.Conversation, page db.Page) (list db.List[Approval], err error) {
-	after := id.Approval{0xff}
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
+func (s *Service) List(ctx context.Context, tenant id.Tenant, conversation id.Conversation, page db.Page) (db.List[Approval], error) {
 	filter := `AND conversation_id = $4`
 	if conversation.IsZero() {
 		filter = `AND state = 'pending' AND $4::uuid IS NULL`
 	}
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+filter+` AND id < $2 ORDER BY id DESC LIMIT $3`, tenant, after, page.Fetch(), conversation)
-		found, err := pgx.CollectRows(rows, scan)
-		list = db.NewList(found, page, func(a Approval) id.Approval { return a.ID })
-		return err
-	})
-	return list, err
+	return db.Listing[Approval, id.Approval]{
+		SQL:   sqlSelect + filter + ` AND id < $2 ORDER BY id DESC LIMIT $3`,
+		Start: id.Approval{0xff},
+		Scan:  scan,
+		Key:   func(a Approval) id.Approval { return a.ID },
+	}.Read(ctx, s.DB, tenant, page, conversation)
 }

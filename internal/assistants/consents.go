@@ -3,7 +3,6 @@ package assistants
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -88,35 +87,22 @@ func scan(row pgx.CollectableRow) (c Consent, err error) {
 }
 
 // Get reads one consent.
-func (s *Service) Get(ctx context.Context, tenant id.Tenant, consent id.Consent) (found Consent, err error) {
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlGet, tenant, consent)
-		found, err = pgx.CollectExactlyOneRow(rows, scan)
-		return err
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("consent")
-	}
-	return found, err
+func (s *Service) Get(ctx context.Context, tenant id.Tenant, consent id.Consent) (Consent, error) {
+	return db.Get(ctx, s.DB, tenant, fault.NotFound("consent"), scan, sqlGet, consent)
 }
 
 // List gives a tenant's pending consents, or all of them. The newest comes first.
-func (s *Service) List(ctx context.Context, tenant id.Tenant, all bool, page db.Page) (list db.List[Consent], err error) {
-	before := id.Consent{0xff}
-	if err := page.After(&before); err != nil {
-		return list, err
-	}
+func (s *Service) List(ctx context.Context, tenant id.Tenant, all bool, page db.Page) (db.List[Consent], error) {
 	filter := `WHERE c.tenant_id = $1 AND c.id < $2`
 	if !all {
 		filter += ` AND c.state = 'pending' AND ` + sqlState + ` = 'pending'`
 	}
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+filter+` ORDER BY c.id DESC LIMIT $3`, tenant, before, page.Fetch())
-		found, err := pgx.CollectRows(rows, scan)
-		list = db.NewList(found, page, func(c Consent) id.Consent { return c.ID })
-		return err
-	})
-	return list, err
+	return db.Listing[Consent, id.Consent]{
+		SQL:   sqlSelect + filter + ` ORDER BY c.id DESC LIMIT $3`,
+		Start: id.Consent{0xff},
+		Scan:  scan,
+		Key:   func(c Consent) id.Consent { return c.ID },
+	}.Read(ctx, s.DB, tenant, page)
 }
 
 // change reads a consent under its lock and lets fn queue what follows.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const maxDigits = 40
@@ -36,7 +37,7 @@ func bare(text string) string {
 	if numberForm.MatchString(text) {
 		return text
 	}
-	text, negative := strings.CutPrefix(strings.ReplaceAll(oneLine(strings.TrimPrefix(text, "'")), "−", "-"), "-")
+	text, negative := strings.CutPrefix(strings.ReplaceAll(plain.OneLine(strings.TrimPrefix(text, "'")), "−", "-"), "-")
 	if text = strings.TrimSpace(currencyOrUnit.ReplaceAllString(text, "")); spacedGroups.MatchString(text) {
 		text = strings.ReplaceAll(text, " ", "")
 	}

@@ -94,7 +94,7 @@ func (d *Details) tidy() *Problem {
 	for _, field := range d.texts() {
 		text := strings.TrimSpace(*field.value)
 		if field.name != Description {
-			text = oneLine(text)
+			text = plain.OneLine(text)
 		}
 		if text != "" && (field.name == ImageURL || field.name == Link) {
 			if text = strings.ReplaceAll(text, " ", "%20"); strings.HasPrefix(text, "www.") {
@@ -125,7 +125,5 @@ func (d Details) equal(other Details) bool {
 
 func samePointed[T comparable](a, b *T) bool { return a == b || (a != nil && b != nil && *a == *b) }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // key is what makes two codes or two names the same.
-func key(text string) string { return oneLine(plain.Fold(text)) }
+func key(text string) string { return plain.OneLine(plain.Fold(text)) }

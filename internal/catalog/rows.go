@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Problem says why a row cannot be imported.
@@ -23,7 +23,7 @@ func refuse(field Field, cause, value, message string) *Problem {
 	return &Problem{Field: field, Cause: cause, Value: excerpt(value), Message: message}
 }
 
-func excerpt(text string) string { return elements.Shorten(oneLine(text), 80) }
+func excerpt(text string) string { return plain.Clip(plain.OneLine(text), 80) }
 
 // reader reads the rows of one table.
 type reader struct {

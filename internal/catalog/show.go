@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -65,7 +66,7 @@ func (w wording) row(p Product) elements.Row {
 	if row.Title != p.Name {
 		row.Description += " · " + p.Name
 	} else if p.Description != "" {
-		row.Description += " · " + oneLine(p.Description)
+		row.Description += " · " + plain.OneLine(p.Description)
 	}
 	row.Description = elements.Fit(row.Description, 72)
 	return row

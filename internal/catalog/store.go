@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -39,12 +38,7 @@ func query(ctx context.Context, tx pgx.Tx, sql string, args ...any) ([]Product, 
 }
 
 func one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Product, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	product, err := pgx.CollectOneRow(rows, scanProduct)
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("product")
-	}
-	return product, err
+	return db.One(ctx, tx, fault.NotFound("product"), scanProduct, sql, args...)
 }
 
 // change runs fn while nothing else changes the tenant's catalog.

@@ -11,6 +11,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/plain"
 	"github.com/prosahq/prosa/internal/toolkit"
 )
 
@@ -53,7 +54,7 @@ func (p Product) reference() string {
 
 func (p Product) offer(description int) offer {
 	o := offer{ID: p.reference(), Name: p.Name, Price: "on request", Available: p.onSale(), Stock: p.Stock,
-		Category: p.Category, Description: elements.Shorten(p.Description, description)}
+		Category: p.Category, Description: plain.Clip(p.Description, description)}
 	if p.Price != nil {
 		o.Price = p.Price.String()
 	}
@@ -84,7 +85,7 @@ func (s *Store) searchTool(ctx context.Context, call toolkit.Call, in searchArgu
 		in.MaxPrice = nil
 	}
 	err := s.db.InTenant(ctx, call.Tenant, func(tx pgx.Tx) (err error) {
-		wanted := search{tenant: call.Tenant, text: elements.Shorten(in.Query, 500), maxPrice: in.MaxPrice, skip: max(in.Page-1, 0) * pageSize, take: pageSize + 1}
+		wanted := search{tenant: call.Tenant, text: plain.Clip(in.Query, 500), maxPrice: in.MaxPrice, skip: max(in.Page-1, 0) * pageSize, take: pageSize + 1}
 		if found, err = wanted.run(ctx, tx); err != nil || (in.Query != "" && len(found.products) > 0) {
 			return err
 		}

@@ -60,22 +60,15 @@ func (s *Store) Get(ctx context.Context, tenant id.Tenant, channel id.Channel) (
 }
 
 // List gives a tenant's connected channels, oldest first.
-func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list db.List[Channel], err error) {
-	var after id.Channel
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+`WHERE c.tenant_id = $1 AND c.disconnected_at IS NULL AND ($2::uuid IS NULL OR c.id > $2) ORDER BY c.id LIMIT $3`,
-			tenant, after, page.Fetch())
-		found, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (Channel, error) {
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Channel], error) {
+	return db.Listing[Channel, id.Channel]{
+		SQL: sqlSelect + `WHERE c.tenant_id = $1 AND c.disconnected_at IS NULL AND ($2::uuid IS NULL OR c.id > $2) ORDER BY c.id LIMIT $3`,
+		Scan: func(row pgx.CollectableRow) (Channel, error) {
 			r, err := s.scan(row)
 			return r.Channel, err
-		})
-		list = db.NewList(found, page, func(c Channel) id.Channel { return c.ID })
-		return err
-	})
-	return list, err
+		},
+		Key: func(c Channel) id.Channel { return c.ID },
+	}.Read(ctx, s.db, tenant, page)
 }
 
 // Live reads a channel with its secrets, connected or not.
@@ -131,12 +124,7 @@ func (s *Store) read(ctx context.Context, sql string, tenant id.Tenant, channel 
 }
 
 func (s *Store) one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (*record, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	r, err := pgx.CollectExactlyOneRow(rows, s.scan)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, errNotFound
-	}
-	return r, err
+	return db.One(ctx, tx, errNotFound, s.scan, sql, args...)
 }
 
 func (s *Store) scan(row pgx.CollectableRow) (*record, error) {

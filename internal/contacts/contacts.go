@@ -3,7 +3,6 @@ package contacts
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -114,10 +113,5 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, contact id.Contact
 }
 
 func one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Contact, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	found, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Contact])
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("contact")
-	}
-	return found, err
+	return db.One(ctx, tx, fault.NotFound("contact"), pgx.RowToStructByPos[Contact], sql, args...)
 }

@@ -4,7 +4,6 @@ package conversions
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -86,31 +85,18 @@ func scan(row pgx.CollectableRow) (c Conversion, err error) {
 }
 
 // List gives a tenant's conversions, the newest first.
-func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list db.List[Conversion], err error) {
-	after := id.Conversion{0xff}
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+`AND id < $2 ORDER BY id DESC LIMIT $3`, tenant, after, page.Fetch())
-		found, err := pgx.CollectRows(rows, scan)
-		list = db.NewList(found, page, func(c Conversion) id.Conversion { return c.ID })
-		return err
-	})
-	return list, err
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Conversion], error) {
+	return db.Listing[Conversion, id.Conversion]{
+		SQL:   sqlSelect + `AND id < $2 ORDER BY id DESC LIMIT $3`,
+		Start: id.Conversion{0xff},
+		Scan:  scan,
+		Key:   func(c Conversion) id.Conversion { return c.ID },
+	}.Read(ctx, s.db, tenant, page)
 }
 
 // Get reads one conversion.
-func (s *Store) Get(ctx context.Context, tenant id.Tenant, conversion id.Conversion) (found Conversion, err error) {
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+`AND id = $2`, tenant, conversion)
-		found, err = pgx.CollectExactlyOneRow(rows, scan)
-		return err
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("conversion")
-	}
-	return found, err
+func (s *Store) Get(ctx context.Context, tenant id.Tenant, conversion id.Conversion) (Conversion, error) {
+	return db.Get(ctx, s.db, tenant, fault.NotFound("conversion"), scan, sqlSelect+`AND id = $2`, conversion)
 }
 
 // Delete removes a conversion that was recorded by mistake.

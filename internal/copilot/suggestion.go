@@ -2,7 +2,6 @@ package copilot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -73,34 +72,21 @@ func scan(row pgx.CollectableRow) (s Suggestion, err error) {
 }
 
 // Get reads one suggestion.
-func (s *Service) Get(ctx context.Context, tenant id.Tenant, suggestion id.Suggestion) (found Suggestion, err error) {
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+`AND s.id = $2`, tenant, suggestion)
-		found, err = pgx.CollectExactlyOneRow(rows, scan)
-		return err
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("suggestion")
-	}
-	return found, err
+func (s *Service) Get(ctx context.Context, tenant id.Tenant, suggestion id.Suggestion) (Suggestion, error) {
+	return db.Get(ctx, s.DB, tenant, fault.NotFound("suggestion"), scan, sqlSelect+`AND s.id = $2`, suggestion)
 }
 
 // List gives a conversation's suggestions, the newest first.
-func (s *Service) List(ctx context.Context, ref inbox.Ref, page db.Page) (list db.List[Suggestion], err error) {
-	after := id.Suggestion{0xff}
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
+func (s *Service) List(ctx context.Context, ref inbox.Ref, page db.Page) (db.List[Suggestion], error) {
 	if _, err := s.Inbox.Get(ctx, ref); err != nil {
-		return list, err
+		return db.List[Suggestion]{}, err
 	}
-	err = s.DB.InTenant(ctx, ref.Tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlSelect+`AND s.conversation_id = $2 AND s.id < $3 ORDER BY s.id DESC LIMIT $4`, ref.Tenant, ref.ID, after, page.Fetch())
-		found, err := pgx.CollectRows(rows, scan)
-		list = db.NewList(found, page, func(s Suggestion) id.Suggestion { return s.ID })
-		return err
-	})
-	return list, err
+	return db.Listing[Suggestion, id.Suggestion]{
+		SQL:   sqlSelect + `AND s.conversation_id = $4 AND s.id < $2 ORDER BY s.id DESC LIMIT $3`,
+		Start: id.Suggestion{0xff},
+		Scan:  scan,
+		Key:   func(s Suggestion) id.Suggestion { return s.ID },
+	}.Read(ctx, s.DB, ref.Tenant, page, ref.ID)
 }
 
 // reread is a Need that reads a suggestion again under its conversation's lock.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -62,7 +63,7 @@ func (e *Effects) read(v elements.Value, options Options) {
 
 // printable makes a name from outside fit for a path, which is stored and shown.
 func printable(name string) string {
-	quoted := fmt.Sprintf("%q", elements.Shorten(name, maxTag))
+	quoted := fmt.Sprintf("%q", plain.Clip(name, maxTag))
 	return quoted[1 : len(quoted)-1]
 }
 
@@ -121,7 +122,7 @@ func readTagChanges(v elements.Value) (add, remove []string) {
 	}
 	for name := range v.JSON.ForEach {
 		if name.Str != "add" && name.Str != "remove" {
-			v.Refuse("takes only add and remove, not %q", elements.Shorten(name.Str, maxTag))
+			v.Refuse("takes only add and remove, not %q", plain.Clip(name.Str, maxTag))
 			break
 		}
 	}

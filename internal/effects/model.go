@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // maxSummary bounds what the model is told of each element.
@@ -45,7 +45,7 @@ func (e Effects) notes(held bool) (notes []string) {
 		notes = append(notes, heading)
 	}
 	for _, element := range e.Send {
-		summary := elements.Shorten(element.Summary(), maxSummary)
+		summary := plain.Clip(element.Summary(), maxSummary)
 		notes = append(notes, "- "+element.Type+": "+strings.ReplaceAll(summary, "\n", "\n  "))
 	}
 	if changes := e.changes(); changes != "" && held {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -125,7 +127,7 @@ func (c *BRCode) readReceiver(fields map[int]string, unit unitSize) error {
 func splitFields(text string, unit unitSize) (map[int]string, error) {
 	fields := map[int]string{}
 	for text != "" {
-		if len(text) < 4 || digits(text[:4]) != text[:4] {
+		if len(text) < 4 || plain.Digits(text[:4]) != text[:4] {
 			return nil, errors.New("is malformed: a field's length is wrong")
 		}
 		head, _ := strconv.Atoi(text[:4])

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Centavos is an amount of money in hundredths. In JSON it is a number of reais.
@@ -46,7 +48,7 @@ func ParseAmount(text string) (Centavos, error) {
 		if parts == nil {
 			continue
 		}
-		amount, err := strconv.ParseInt(digits(parts[1])+(parts[2] + "00")[:2], 10, 64)
+		amount, err := strconv.ParseInt(plain.Digits(parts[1])+(parts[2] + "00")[:2], 10, 64)
 		if err != nil || Centavos(amount) > maxAmount {
 			return 0, errTooLarge
 		}
@@ -108,15 +110,6 @@ func (c Centavos) parts() (sign string, reais, centavos int64) {
 		return "-", -reais, -centavos
 	}
 	return "", reais, centavos
-}
-
-func digits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 func unquote(raw []byte) string {

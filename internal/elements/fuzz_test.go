@@ -3,6 +3,8 @@ package elements
 import (
 	"strings"
 	"testing"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 func FuzzElement(f *testing.F) {
@@ -44,7 +46,7 @@ func FuzzAmount(f *testing.F) {
 			return
 		}
 		again, err := ParseAmount(amount.String())
-		if err != nil || again != amount || strings.Trim(digits(text), "0") != strings.Trim(digits(amount.String()), "0") {
+		if err != nil || again != amount || strings.Trim(plain.Digits(text), "0") != strings.Trim(plain.Digits(amount.String()), "0") {
 			t.Fatalf("%q is %s, which is read as %s, %v", text, amount, again, err)
 		}
 	})

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -110,7 +112,7 @@ func readPhone(v Value) string {
 		return ""
 	}
 	phone := phonePunctuation.Replace(written)
-	if number := strings.TrimPrefix(phone, "+"); number != digits(number) || len(number) < 3 || len(number) > 15 {
+	if number := strings.TrimPrefix(phone, "+"); number != plain.Digits(number) || len(number) < 3 || len(number) > 15 {
 		v.Refuse("must be a phone number of 3 to 15 digits, such as +5511980000001")
 	}
 	return phone

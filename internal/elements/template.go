@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -72,7 +74,7 @@ func readNamedParameters(v Value, most, limit int) (parameters Parameters) {
 		case len(named) == most:
 			v.Refuse("too many parameters, limit %d", most)
 		case repeated || !templateName.MatchString(key.Str):
-			v.Refuse("the name %q must be unique and hold only lower-case letters, digits and _", Shorten(key.Str, maxQuoted))
+			v.Refuse("the name %q must be unique and hold only lower-case letters, digits and _", plain.Clip(key.Str, maxQuoted))
 		default:
 			named[key.Str] = readVariable(Value{value, v.Path + "." + key.Str, v.Problems}, limit)
 			continue
@@ -87,7 +89,7 @@ func readNamedParameters(v Value, most, limit int) (parameters Parameters) {
 		return parameters
 	}
 	parameters = byName(named)
-	if slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Name == digits(p.Name) }) {
+	if slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Name == plain.Digits(p.Name) }) {
 		v.Refuse("must be all named, or numbered from 1 with no gaps")
 	}
 	return parameters

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -135,7 +137,7 @@ func (v Value) Choice(choices ...string) string {
 	text := v.scalar()
 	i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })
 	if i < 0 {
-		v.Refuse("%q is not one of %s", Shorten(v.JSON.String(), maxQuoted), strings.Join(choices, ", "))
+		v.Refuse("%q is not one of %s", plain.Clip(v.JSON.String(), maxQuoted), strings.Join(choices, ", "))
 		return ""
 	}
 	return choices[i]
@@ -196,14 +198,4 @@ func objects[T any](items []Value, read func(Value) T) []T {
 		}
 	}
 	return all
-}
-
-// Shorten cuts text to at most limit code points, and marks the cut.
-func Shorten(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

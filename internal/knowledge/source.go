@@ -5,7 +5,6 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,8 +23,6 @@ const (
 	maxSources   = 1000
 	maxPassages  = 100_000
 )
-
-var errNotFound = fault.NotFound("knowledge source")
 
 // Store holds every tenant's knowledge base.
 type Store struct {
@@ -66,12 +63,7 @@ cause, error, embedding_error, passages, blank_pages, read_at, created_at`
 
 // one runs a statement that returns a source's columns.
 func one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Source, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	source, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Source])
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = errNotFound
-	}
-	return source, err
+	return db.One(ctx, tx, fault.NotFound("knowledge source"), pgx.RowToStructByPos[Source], sql, args...)
 }
 
 func (s *Store) one(ctx context.Context, tenant id.Tenant, sql string, args ...any) (source Source, err error) {
@@ -92,18 +84,12 @@ func (s *Store) Get(ctx context.Context, tenant id.Tenant, source SourceID) (Sou
 const sqlList = `SELECT ` + sourceColumns + ` FROM knowledge_sources WHERE tenant_id = $1 AND ($2::uuid IS NULL OR id < $2) ORDER BY id DESC LIMIT $3`
 
 // List gives sources, the newest first.
-func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list db.List[Source], err error) {
-	var after SourceID
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlList, tenant, after, page.Fetch())
-		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Source])
-		list = db.NewList(found, page, func(s Source) SourceID { return s.ID })
-		return err
-	})
-	return list, err
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Source], error) {
+	return db.Listing[Source, SourceID]{
+		SQL:  sqlList,
+		Scan: pgx.RowToStructByPos[Source],
+		Key:  func(s Source) SourceID { return s.ID },
+	}.Read(ctx, s.DB, tenant, page)
 }
 
 // Passage is a passage of a source.

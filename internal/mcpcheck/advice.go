@@ -69,7 +69,7 @@ func withStrayOutput(advice []Advice, exchanges []mcpclient.Exchange) []Advice {
 			remedy = "Fix it, and set display_errors=0."
 		}
 		return append(advice, advise(AdviceStrayOutput, "The reply to %s has text before its JSON, which Prosa skips and other clients may not: %q. %s",
-			e.Method, plain.Clip(strings.Join(strings.Fields(before), " "), 200), remedy))
+			e.Method, plain.Clip(plain.OneLine(before), 200), remedy))
 	}
 	return advice
 }

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Defaults for the limits in [Config].
@@ -126,7 +128,7 @@ func (c *Client) operate(ctx context.Context, step Step, run func(context.Contex
 	}
 	err.Step = cmp.Or(err.Step, step)
 	err.Sent = err.Sent && step == StepCall
-	err.Message = clip(c.secrets.mask(err.Message), maxMessageBytes)
+	err.Message = plain.Clip(c.secrets.mask(err.Message), maxMessageBytes)
 	return err
 }
 

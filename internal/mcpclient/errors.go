@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // Step names the point at which an operation failed.
@@ -108,17 +107,6 @@ func badReply(format string, args ...any) *Error {
 
 func tooLarge(limit int64) *Error {
 	return badReply("the reply is too large: the size limit is %d bytes", limit)
-}
-
-// clip cuts s to about limit bytes. Mask first: half a secret is not found.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	for limit > 0 && !utf8.RuneStart(s[limit]) {
-		limit--
-	}
-	return s[:limit] + "…"
 }
 
 // containsAny reports whether s holds one of the lower-case phrases, in any case.

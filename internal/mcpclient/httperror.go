@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/prosahq/prosa/internal/egress"
+	"github.com/prosahq/prosa/internal/fault"
 )
 
 const maxErrorBodyBytes = 64 << 10
@@ -37,9 +37,7 @@ func (p *progress) watch(ctx context.Context) context.Context {
 // failure explains a request that got no response. Sent is false only on
 // evidence that there never was a connection.
 func (p *progress) failure(ctx context.Context, cause error) *Error {
-	if withURL, ok := errors.AsType[*url.Error](cause); ok {
-		cause = withURL.Err
-	}
+	cause = fault.WithoutURL(cause)
 	err := &Error{Message: cause.Error(), cause: cause}
 	if ctx.Err() != nil {
 		err = interrupted(ctx, false)

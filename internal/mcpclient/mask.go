@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -90,6 +92,6 @@ func (s *secrets) mask(message string) string {
 
 // excerpt is the start of a body, masked and on one line, for an error message.
 func (c *Client) excerpt(body []byte) string {
-	start := clip(c.secrets.mask(string(body)), 2000)
-	return cmp.Or(clip(strings.Join(strings.Fields(start), " "), 200), "(empty)")
+	start := plain.Clip(c.secrets.mask(string(body)), 2000)
+	return cmp.Or(plain.Clip(plain.OneLine(start), 200), "(empty)")
 }

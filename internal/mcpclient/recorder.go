@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -55,7 +57,7 @@ func (r *Recorder) Exchanges() []Exchange {
 	list := make([]Exchange, len(r.records))
 	for i, rec := range r.records {
 		e := rec.exchange
-		show := func(s string) string { return clip(rec.secrets.mask(s), maxRecordedBytes) }
+		show := func(s string) string { return plain.Clip(rec.secrets.mask(s), maxRecordedBytes) }
 		e.Request, e.Response, e.Error = show(e.Request), show(rec.body.String()), show(e.Error)
 		list[i] = e
 	}
@@ -103,7 +105,7 @@ func showHeader(h http.Header, hidden *secrets) map[string]string {
 	shown := make(map[string]string, len(h))
 	for name, values := range h {
 		if slices.Contains(plainHeaders, name) {
-			shown[name] = clip(hidden.mask(strings.Join(values, ", ")), maxMessageBytes)
+			shown[name] = plain.Clip(hidden.mask(strings.Join(values, ", ")), maxMessageBytes)
 		} else if len(values) > 0 {
 			shown[name] = redacted
 		}

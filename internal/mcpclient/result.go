@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Result is what a tool answered.
@@ -147,7 +149,7 @@ func (b *block) describe() string {
 func label(kind text, details ...text) string {
 	var parts []string
 	for _, d := range slices.DeleteFunc(details, func(d text) bool { return d == "" }) {
-		parts = append(parts, clip(string(d), 2000))
+		parts = append(parts, plain.Clip(string(d), 2000))
 	}
 	return fmt.Sprintf("[%s: %s]", kind, strings.Join(parts, ", "))
 }

@@ -157,21 +157,12 @@ AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`
 
 // List returns the tenant's servers, oldest first.
 func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Summary], error) {
-	var after id.Server
-	if err := page.After(&after); err != nil {
-		return db.List[Summary]{}, err
-	}
-	var servers []Summary
-	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, sqlListServers, tenant, after, page.Fetch())
-		servers, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (server Summary, err error) {
+	return db.Listing[Summary, id.Server]{
+		SQL: sqlListServers,
+		Scan: func(row pgx.CollectableRow) (server Summary, err error) {
 			err = row.Scan(server.columns()...)
 			return server, err
-		})
-		return err
-	})
-	if err != nil {
-		return db.List[Summary]{}, fmt.Errorf("list MCP servers: %w", err)
-	}
-	return db.NewList(servers, page, func(server Summary) id.Server { return server.ID }), nil
+		},
+		Key: func(s Summary) id.Server { return s.ID },
+	}.Read(ctx, s.db, tenant, page)
 }

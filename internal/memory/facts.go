@@ -13,6 +13,7 @@ import (
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/plain"
 	"github.com/prosahq/prosa/internal/toolkit"
 )
 
@@ -106,7 +107,7 @@ func (s *Store) setFact(ctx context.Context, owner toolkit.Owner, in FactInput, 
 }
 
 func tidyTopic(topic string) string {
-	return db.Text(strings.ToLower(strings.Join(strings.Fields(topic), " ")))
+	return db.Text(strings.ToLower(plain.OneLine(topic)))
 }
 
 // DeleteFact erases a fact.

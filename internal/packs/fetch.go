@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/prosahq/prosa/internal/fault"
 )
 
 const fetchTimeout = 20 * time.Second
@@ -66,9 +67,7 @@ func (s *Service) fetch(ctx context.Context, address string) (string, error) {
 }
 
 func cannotFetch(err error) error {
-	if quoting, ok := errors.AsType[*url.Error](err); ok {
-		err = quoting.Err
-	}
+	err = fault.WithoutURL(err)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("the file did not arrive in %v", fetchTimeout)
 	}

@@ -4,7 +4,6 @@ package pages
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -70,13 +69,9 @@ func (s *Store) Revoke(ctx context.Context, tenant id.Tenant, page id.Page) (rev
 		if _, err := tx.Exec(ctx, `UPDATE pages SET revoked = true, html = '' WHERE tenant_id = $1 AND id = $2`, tenant, page); err != nil {
 			return err
 		}
-		rows, _ := tx.Query(ctx, sqlPages+`AND p.id = $3`, tenant, s.links, page)
-		revoked, err = pgx.CollectOneRow(rows, pgx.RowToStructByPos[Page])
+		revoked, err = db.One(ctx, tx, fault.NotFound("page"), pgx.RowToStructByPos[Page], sqlPages+`AND p.id = $3`, tenant, s.links, page)
 		return err
 	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return revoked, fault.NotFound("page")
-	}
 	return revoked, err
 }
 

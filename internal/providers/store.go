@@ -78,20 +78,14 @@ func (s *Store) Get(ctx context.Context, tenant id.Tenant, provider id.Provider)
 
 // List gives a tenant's providers, oldest first.
 func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Provider], error) {
-	var after id.Provider
-	if err := page.After(&after); err != nil {
-		return db.List[Provider]{}, err
-	}
-	var found []Provider
-	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, sqlList, tenant, after, page.Fetch())
-		found, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Provider, error) {
+	return db.Listing[Provider, id.Provider]{
+		SQL: sqlList,
+		Scan: func(row pgx.CollectableRow) (Provider, error) {
 			r, err := scan(row)
 			return r.public(), err
-		})
-		return err
-	})
-	return db.NewList(found, page, func(p Provider) id.Provider { return p.ID }), err
+		},
+		Key: func(p Provider) id.Provider { return p.ID },
+	}.Read(ctx, s.db, tenant, page)
 }
 
 const sqlUpdate = `

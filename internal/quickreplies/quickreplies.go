@@ -3,7 +3,6 @@ package quickreplies
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -78,30 +77,17 @@ func (s *Store) Delete(ctx context.Context, tenant id.Tenant, reply id.QuickRepl
 }
 
 // List gives the quick replies in the order of their shortcuts.
-func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list db.List[QuickReply], err error) {
-	var after string
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `SELECT`+columns+` FROM quick_replies WHERE tenant_id = $1 AND shortcut > $2 ORDER BY shortcut LIMIT $3`, tenant, after, page.Fetch())
-		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[QuickReply])
-		list = db.NewList(found, page, func(r QuickReply) string { return r.Shortcut })
-		return err
-	})
-	return list, err
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[QuickReply], error) {
+	return db.Listing[QuickReply, string]{
+		SQL:  `SELECT` + columns + ` FROM quick_replies WHERE tenant_id = $1 AND shortcut > $2 ORDER BY shortcut LIMIT $3`,
+		Scan: pgx.RowToStructByPos[QuickReply],
+		Key:  func(r QuickReply) string { return r.Shortcut },
+	}.Read(ctx, s.DB, tenant, page)
 }
 
-func (s *Store) one(ctx context.Context, tenant id.Tenant, sql string, args ...any) (found QuickReply, err error) {
-	err = s.DB.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sql, append([]any{tenant}, args...)...)
-		found, err = pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[QuickReply])
-		return err
-	})
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		err = fault.NotFound("quick reply")
-	case db.Violates(err, "one_reply_per_shortcut"):
+func (s *Store) one(ctx context.Context, tenant id.Tenant, sql string, args ...any) (QuickReply, error) {
+	found, err := db.Get(ctx, s.DB, tenant, fault.NotFound("quick reply"), pgx.RowToStructByPos[QuickReply], sql, args...)
+	if db.Violates(err, "one_reply_per_shortcut") {
 		err = fault.Conflict("another quick reply has this shortcut")
 	}
 	return found, err

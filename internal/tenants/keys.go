@@ -133,17 +133,11 @@ const sqlKeys = `SELECT ` + keyColumns + ` FROM api_keys WHERE tenant_id = $1 AN
 
 // Keys lists a tenant's keys, oldest first.
 func (s *Store) Keys(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Key], error) {
-	var after id.Key
-	if err := page.After(&after); err != nil {
-		return db.List[Key]{}, err
-	}
-	var keys []Key
-	err := s.db.InTenant(ctx, tenant, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, sqlKeys, tenant, after, page.Fetch())
-		keys, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Key])
-		return err
-	})
-	return db.NewList(keys, page, func(k Key) id.Key { return k.ID }), err
+	return db.Listing[Key, id.Key]{
+		SQL:  sqlKeys,
+		Scan: pgx.RowToStructByPos[Key],
+		Key:  func(k Key) id.Key { return k.ID },
+	}.Read(ctx, s.db, tenant, page)
 }
 
 const sqlRevokeKey = `DELETE FROM api_keys WHERE tenant_id = $1 AND id = $2`

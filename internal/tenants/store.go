@@ -3,8 +3,6 @@ package tenants
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -95,13 +93,5 @@ func (s *Store) Update(ctx context.Context, tenant id.Tenant, patch Patch) (upda
 }
 
 func one(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Tenant, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	found, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Tenant])
-	if errors.Is(err, pgx.ErrNoRows) {
-		return found, fault.NotFound("tenant")
-	}
-	if err != nil {
-		return found, fmt.Errorf("query tenant: %w", err)
-	}
-	return found, nil
+	return db.One(ctx, tx, fault.NotFound("tenant"), pgx.RowToStructByPos[Tenant], sql, args...)
 }

@@ -103,18 +103,12 @@ func (s *Store) Get(ctx context.Context, tenant id.Tenant, endpoint id.Endpoint)
 }
 
 // List gives a tenant's endpoints, oldest first.
-func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (list db.List[Endpoint], err error) {
-	var after id.Endpoint
-	if err := page.After(&after); err != nil {
-		return list, err
-	}
-	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sqlEndpoints+` AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`, tenant, after, page.Fetch())
-		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Endpoint])
-		list = db.NewList(found, page, func(e Endpoint) id.Endpoint { return e.ID })
-		return err
-	})
-	return list, err
+func (s *Store) List(ctx context.Context, tenant id.Tenant, page db.Page) (db.List[Endpoint], error) {
+	return db.Listing[Endpoint, id.Endpoint]{
+		SQL:  sqlEndpoints + ` AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3`,
+		Scan: pgx.RowToStructByPos[Endpoint],
+		Key:  func(e Endpoint) id.Endpoint { return e.ID },
+	}.Read(ctx, s.db, tenant, page)
 }
 
 const sqlUpdate = `
@@ -162,12 +156,7 @@ func (s *Store) change(ctx context.Context, tenant id.Tenant, sql string, args .
 }
 
 func oneEndpoint(ctx context.Context, tx pgx.Tx, sql string, args ...any) (Endpoint, error) {
-	rows, _ := tx.Query(ctx, sql, args...)
-	found, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Endpoint])
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = errNoEndpoint
-	}
-	return found, err
+	return db.One(ctx, tx, errNoEndpoint, pgx.RowToStructByPos[Endpoint], sql, args...)
 }
 
 func (s *Store) checkURL(ctx context.Context, url string) error {

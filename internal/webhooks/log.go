@@ -3,7 +3,6 @@ package webhooks
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -104,13 +103,9 @@ func (s *Store) ReplayFailed(ctx context.Context, tenant id.Tenant, endpoint id.
 
 func (s *Store) oneDelivery(ctx context.Context, sql string, tenant id.Tenant, endpoint id.Endpoint, event id.Event) (found Delivery, err error) {
 	err = s.inLog(ctx, tenant, endpoint, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sql, tenant, endpoint, event)
-		found, err = pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Delivery])
+		found, err = db.One(ctx, tx, fault.NotFound("delivery"), pgx.RowToStructByPos[Delivery], sql, tenant, endpoint, event)
 		return err
 	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = fault.NotFound("delivery")
-	}
 	return found, err
 }
 

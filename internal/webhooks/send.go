@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/prosahq/prosa/internal/db"
+	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 )
 
@@ -70,9 +70,7 @@ func (s *Store) send(ctx context.Context, to target, event id.Event, payload []b
 	defer cancel()
 	attempt := Attempt{At: time.Now()}
 	response, err := s.post(ctx, to, event, attempt.At, payload)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err // the URL may hold a token
-	}
+	err = fault.WithoutURL(err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		attempt.Error = "no answer within " + sendTimeout.String()

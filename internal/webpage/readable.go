@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const parseTimeout = 10 * time.Second
@@ -167,4 +169,4 @@ func unread(n *html.Node) bool {
 	return false
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+func squeeze(text string) string { return plain.OneLine(text) }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -71,10 +70,7 @@ func Get(ctx context.Context, guard *egress.Guard, address string, limit int) (D
 	case limited.Err() != nil:
 		return Download{}, refuse("the site did not answer in time")
 	}
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // the URL may hold a token
-	}
-	return Download{}, refuse("the site could not be reached: %v", err)
+	return Download{}, refuse("the site could not be reached: %v", fault.WithoutURL(err))
 }
 
 func get(ctx context.Context, guard *egress.Guard, address string, limit int) (Download, error) {

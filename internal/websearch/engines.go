@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"html"
 	"io"
 	"net/http"
@@ -77,10 +76,7 @@ func (s *Service) search(ctx context.Context, account Input, query string, inBra
 	status, reply, err := s.fetch(engine.request(ctx, s.URLs, account.APIKey, query, inBrazil))
 	switch {
 	case err != nil:
-		if wrapped, ok := errors.AsType[*url.Error](err); ok {
-			err = wrapped.Err
-		}
-		return nil, fault.Conflict("%s could not be reached: %v", engine.name, err)
+		return nil, fault.Conflict("%s could not be reached: %v", engine.name, fault.WithoutURL(err))
 	case status != http.StatusOK:
 		cause := cmp.Or(reply.Get("detail.error").Str, reply.Get("error.detail").Str, http.StatusText(status))
 		return nil, fault.Conflict("%s answered %d: %s", engine.name, status, plain.Clip(strings.ReplaceAll(cause, account.APIKey, "[redacted]"), 300))

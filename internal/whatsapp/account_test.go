@@ -21,7 +21,7 @@ func TestCheckNumber(t *testing.T) {
 	meta.SetNumber(shop) // now on the second page
 	info, err := client.CheckNumber(t.Context(), number)
 	must(t, err)
-	equal(t, info, whatsapp.NumberInfo{DisplayNumber: shop.DisplayNumber, VerifiedName: shop.VerifiedName, Quality: "GREEN", Status: "CONNECTED"})
+	equal(t, info, whatsapp.NumberInfo{DisplayNumber: shop.DisplayNumber, VerifiedName: shop.VerifiedName, Status: "CONNECTED"})
 
 	for words, n := range map[string]whatsapp.Number{
 		"1101 (+55 41 3000-1000)": {ID: "1104", WABAID: shop.WABAID, Token: shop.Token},

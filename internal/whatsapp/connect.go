@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // NumberInfo is what Meta says about a number.
@@ -14,12 +16,8 @@ type NumberInfo struct {
 	// DisplayNumber is formatted, as in "+55 31 98000-0100".
 	DisplayNumber string
 	VerifiedName  string
-	// Quality is GREEN, YELLOW, RED or another of Meta's words.
-	Quality string
 	// Status is CONNECTED for a number that can send. It may be empty.
 	Status string
-	// Coexistence is true when the number is also in use in the WhatsApp Business phone app.
-	Coexistence bool
 }
 
 // CheckNumber proves that the token reaches the WABA and that the number
@@ -27,7 +25,7 @@ type NumberInfo struct {
 // [SlowNumber] is no fault of the number's.
 func (c *Client) CheckNumber(ctx context.Context, n Number) (NumberInfo, error) {
 	for _, id := range [][2]string{{"phone_number_id", n.ID}, {"waba_id", n.WABAID}} {
-		if id[1] == "" || digits(id[1]) != id[1] {
+		if id[1] == "" || plain.Digits(id[1]) != id[1] {
 			return NumberInfo{}, permanent("%s must be the numeric id shown under WhatsApp > API Setup in the Meta app", id[0])
 		}
 	}
@@ -51,16 +49,14 @@ func (c *Client) CheckNumber(ctx context.Context, n Number) (NumberInfo, error) 
 		}
 		return NumberInfo{}, permanent("phone_number_id %s is not in WhatsApp Business Account %s, which has %s", n.ID, n.WABAID, join(", ", known...))
 	}
-	about, err := c.get(ctx, n, n.ID, "?fields=status,is_on_biz_app")
+	about, err := c.get(ctx, n, n.ID, "?fields=status")
 	if err != nil {
 		return NumberInfo{}, err
 	}
 	return NumberInfo{
 		DisplayNumber: field(numbers[i], "display_phone_number"),
 		VerifiedName:  field(numbers[i], "verified_name"),
-		Quality:       field(numbers[i], "quality_rating"),
 		Status:        field(about, "status"),
-		Coexistence:   about.Get("is_on_biz_app").Bool(),
 	}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 const (
@@ -182,7 +183,7 @@ func identifier(object gjson.Result, path string) string {
 }
 
 // named reports whether there is an id to find the customer by.
-func (c Customer) named() bool { return c.UserID != "" || digits(c.Phone) != "" }
+func (c Customer) named() bool { return c.UserID != "" || plain.Digits(c.Phone) != "" }
 
 func parseCustomer(object gjson.Result) Customer {
 	return Customer{Phone: identifier(object, "wa_id"), UserID: identifier(object, "user_id")}

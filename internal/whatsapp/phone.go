@@ -1,13 +1,13 @@
 package whatsapp
 
-import "strings"
+import "github.com/prosahq/prosa/internal/plain"
 
 // PhoneForms returns, as digits, every form under which an international phone
 // number may appear, the canonical one first. WhatsApp may drop the ninth digit
 // of a Brazilian mobile, and adds a 1 after Mexico's code and a 9 after
 // Argentina's. It returns nil when phone has no digits.
 func PhoneForms(phone string) []string {
-	d := digits(phone)
+	d := plain.Digits(phone)
 	switch {
 	case d == "":
 		return nil
@@ -35,13 +35,4 @@ func CanonicalPhone(phone string) string {
 		return forms[0]
 	}
 	return ""
-}
-
-func digits(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, s)
 }

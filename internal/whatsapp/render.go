@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // message is the body of a send. Text, which most messages are, has fields of
@@ -141,7 +142,7 @@ func renderContact(e elements.Element) object {
 	first, last, _ := strings.Cut(strings.TrimSpace(e.Name), " ")
 	phone := object{"phone": e.Phone}
 	if strings.HasPrefix(e.Phone, "+") {
-		phone["wa_id"] = digits(e.Phone) // gives the card a button that opens the chat
+		phone["wa_id"] = plain.Digits(e.Phone) // gives the card a button that opens the chat
 	}
 	card := object{"name": object{"formatted_name": e.Name, "first_name": first}.with("last_name", last), "phones": []object{phone}}
 	if e.Email != "" {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/prosahq/prosa/internal/elements"
+	"github.com/prosahq/prosa/internal/plain"
 )
 
 // Outgoing is one WhatsApp message to send.
@@ -54,7 +55,7 @@ func (c *Client) SendOrderStatus(ctx context.Context, n Number, status OrderStat
 
 func (c *Client) send(ctx context.Context, n Number, m message, to Customer, callbackData string) (Sent, error) {
 	m.Product, m.RecipientType, m.CallbackData = "whatsapp", "individual", callbackData
-	switch phone := digits(to.Phone); {
+	switch phone := plain.Digits(to.Phone); {
 	case phone != "":
 		m.To = "+" + phone // without the plus, Meta may prefix the business's country code
 	case to.UserID != "":

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"github.com/prosahq/prosa/internal/fault"
 )
 
 const (
@@ -104,7 +106,7 @@ func Identify(ctx context.Context, hc *http.Client, server Server, app App, know
 	method := server.authMethod(methodBasic, methodPost, methodNone)
 	reply, err := oauthex.RegisterClient(ctx, server.RegistrationEndpoint, app.metadata(method), hc)
 	if _, unreachable := errors.AsType[*url.Error](err); unreachable {
-		return Client{}, fmt.Errorf("register with %s: %w", server.Issuer, withoutURL(err))
+		return Client{}, fmt.Errorf("register with %s: %w", server.Issuer, fault.WithoutURL(err))
 	}
 	if refusal, ok := errors.AsType[*oauthex.ClientRegistrationError](err); ok {
 		return Client{}, fmt.Errorf("%w: %.300s", ErrClientNeeded, refusal.Error())

@@ -27,6 +27,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/prosahq/prosa/internal/egress"
+	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/mcpclient"
 )
 
@@ -152,12 +153,12 @@ func findResource(ctx context.Context, hc *http.Client, endpoint *url.URL, annou
 func getResource(ctx context.Context, hc *http.Client, address string) (doc oauthex.ProtectedResourceMetadata, err error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return doc, withoutURL(err)
+		return doc, fault.WithoutURL(err)
 	}
 	req.Header.Set("Accept", "application/json")
 	resp, err := hc.Do(req)
 	if err != nil {
-		return doc, withoutURL(err)
+		return doc, fault.WithoutURL(err)
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= 500 || resp.StatusCode == http.StatusTooManyRequests {
@@ -175,11 +176,4 @@ func covers(resource string, endpoint *url.URL) bool {
 	u, err := url.Parse(resource)
 	folder := func(u *url.URL) string { return strings.TrimSuffix(path.Clean("/"+u.Path), "/") + "/" }
 	return err == nil && egress.Origin(u) == egress.Origin(endpoint) && strings.HasPrefix(folder(endpoint), folder(u))
-}
-
-func withoutURL(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
-	}
-	return err
 }

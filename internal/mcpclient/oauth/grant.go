@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/prosahq/prosa/internal/fault"
 )
 
 // refreshMargin is how long before its expiry a token is replaced, at most.
@@ -124,7 +126,7 @@ func (g Grant) request(ctx context.Context, hc *http.Client, form url.Values) (G
 func (g Grant) explain(err error, form url.Values) error {
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {
-		return fmt.Errorf("request a token: %w", withoutURL(err))
+		return fmt.Errorf("request a token: %w", fault.WithoutURL(err))
 	}
 	status := refusal.Response.StatusCode
 	detail := strings.TrimSpace(fmt.Sprintf("HTTP %d %s %s", status, refusal.ErrorCode, refusal.ErrorDescription))

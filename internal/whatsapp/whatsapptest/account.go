@@ -165,7 +165,7 @@ func (s *Server) serveNumbers(c call) {
 	var numbers []object
 	for _, n := range snapshot(s, &s.numbers) {
 		if n.WABAID == c.number.WABAID {
-			numbers = append(numbers, object{"id": n.ID, "display_phone_number": n.DisplayNumber, "verified_name": n.VerifiedName, "quality_rating": "GREEN"})
+			numbers = append(numbers, object{"id": n.ID, "display_phone_number": n.DisplayNumber, "verified_name": n.VerifiedName})
 		}
 	}
 	servePage(c, numbers)
@@ -200,7 +200,7 @@ func (s *Server) serveNode(c call) {
 	case isFile:
 		c.answer(object{"messaging_product": "whatsapp", "id": id, "url": c.url() + "/content", "mime_type": f.mime, "file_size": strconv.Itoa(len(f.data))})
 	case slices.ContainsFunc(s.reachable(c.r), func(n Number) bool { return n.ID == id }):
-		c.answer(object{"id": id, "status": "CONNECTED", "is_on_biz_app": false})
+		c.answer(object{"id": id, "status": "CONNECTED"})
 	default:
 		c.notFound()
 	}

@@ -4,4 +4,3 @@ export type Summary = Schemas['InboxSummary']
 export type Conversation = Reply<'get', '/conversations/{id}'>
 export type Message = Schemas['InboxMessage']
 export type Activity = Schemas['InboxActivity']
-export type Suggestion = Schemas['CopilotSuggestion']
