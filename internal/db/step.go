@@ -84,7 +84,7 @@ func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) ([]error, er
 	var (
 		tenants []id.Tenant
 		locks   []int64
-		reads   Queue
+		reads   = Queue{make([]queued, 0, 3*len(steps))}
 	)
 	for _, step := range steps {
 		if !slices.Contains(tenants, step.Tenant) {
@@ -115,7 +115,7 @@ func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) ([]error, er
 		if err := reads.run(ctx, tx); err != nil {
 			return err
 		}
-		var writes Queue
+		writes := Queue{reads.items[:0]}
 		for i, step := range steps {
 			if step.Write == nil {
 				continue
@@ -132,11 +132,12 @@ func commit(ctx context.Context, pool *pgxpool.Pool, steps []*Step) ([]error, er
 // run sends the statements in one round trip, and then calls the collectors.
 func (q *Queue) run(ctx context.Context, tx pgx.Tx) error {
 	var (
-		groups    [][]queued
+		groups    [][]*queued
 		groupOf   = map[string]int{}
 		collected = map[Collector][]any{}
 	)
-	for _, item := range q.items {
+	for i := range q.items {
+		item := &q.items[i]
 		at, seen := groupOf[item.sql]
 		switch {
 		case item.collector != nil:
@@ -145,7 +146,7 @@ func (q *Queue) run(ctx context.Context, tx pgx.Tx) error {
 			groups[at] = append(groups[at], item)
 		default:
 			groupOf[item.sql] = len(groups)
-			groups = append(groups, []queued{item})
+			groups = append(groups, []*queued{item})
 		}
 	}
 	var batch pgx.Batch
@@ -165,7 +166,7 @@ func (q *Queue) run(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
-func queueGroup(batch *pgx.Batch, group []queued) {
+func queueGroup(batch *pgx.Batch, group []*queued) {
 	first := group[0]
 	args := first.args
 	if first.bulk {
