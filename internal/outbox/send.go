@@ -14,12 +14,7 @@ import (
 	"github.com/prosahq/prosa/internal/whatsapp"
 )
 
-const (
-	sendTimeout = 20 * time.Second
-	// staleClaim is well under the time after which a frozen worker loses its leases
-	// and another sends in its place.
-	staleClaim = 5 * time.Second
-)
+const sendTimeout = 20 * time.Second
 
 // Send is a claimed message, and then what became of it.
 type Send struct {
@@ -76,10 +71,11 @@ func (d *Sender) Do(ctx context.Context, s *Send, number whatsapp.Number) {
 			return
 		}
 	}
-	if time.Since(s.claimedAt) > staleClaim {
-		s.refusal = &whatsapp.Error{Action: whatsapp.Retry, Message: "The worker paused before it could send."}
+	if s.stale() {
+		s.refusal = refusedStale
 		return
 	}
+	ctx, cut := s.cutIfStale(ctx)
 	var (
 		sent whatsapp.Sent
 		err  error
@@ -89,7 +85,9 @@ func (d *Sender) Do(ctx context.Context, s *Send, number whatsapp.Number) {
 	} else {
 		sent, err = d.Graph.Send(ctx, number, out)
 	}
-	if s.wamid, s.phone = sent.MessageID, sent.Phone; err != nil && !errors.As(err, &s.refusal) {
+	if s.wamid, s.phone = sent.MessageID, sent.Phone; cut.Load() {
+		s.refusal = refusedStale
+	} else if err != nil && !errors.As(err, &s.refusal) {
 		s.refusal = &whatsapp.Error{Action: whatsapp.Unknown, Message: err.Error()}
 	}
 }
