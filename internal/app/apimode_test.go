@@ -229,6 +229,22 @@ func TestRateLimitHoldsTheWholeNumberAndNoOther(t *testing.T) {
 	wantEqual(t, "holds and alerts", app.Count("channel_holds")+app.Count("alerts"), 0)
 }
 
+func TestHoldIsLiftedWhenTheStatusOvertakesTheAnswer(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t)
+	app.WhatsApp.Next(apptest.Fate{Code: 190})
+	app.Customer.Says("one")
+	waitState(t, app, 1, "parked")
+	wantJSON(t, app.Get("/alerts"), "items.#.kind", `["number_paused"]`)
+	retry := app.WhatsApp.Hold()
+	app.Elapse(6 * time.Minute)
+	retry.WaitStarted().Report("delivered")
+	retry.Answer(apptest.Fate{})
+	app.Drain()
+	wantEqual(t, "holds", app.Count("channel_holds"), 0)
+	wantJSON(t, app.Get("/alerts"), "items", `[]`)
+}
+
 func TestSlowTurnShowsTyping(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t)

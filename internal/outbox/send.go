@@ -102,12 +102,14 @@ func Settle(c *inbox.Change, s *Send) {
 	if s.outgoing.To.Phone == c.Phone {
 		c.LearnPhone(s.phone)
 	}
+	if s.refusal == nil {
+		lift(c)
+	}
 	m := c.Message(s.message)
 	switch {
 	case m == nil || m.State != inbox.Unconfirmed || m.Attempts != s.attempt:
 	case s.refusal == nil:
 		m.State, m.Wamid = inbox.Sent, s.wamid
-		lift(c)
 	default:
 		if refused(c, m, s.refusal); s.refusal.Action == whatsapp.PauseNumber {
 			m.Attempts-- // the number is at fault, not the message
