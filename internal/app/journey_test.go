@@ -14,7 +14,7 @@ func TestFromAnAdToAPaidPix(t *testing.T) {
 	t.Parallel()
 	app := apptest.New(t, reminding)
 	tellMeta(t, app, object{})
-	putJSON(t, app, "/prices", object{"models": []object{mainModelPrice}})
+	putJSON(t, app, "/prices", object{"models": []object{mainModelPrice, {"model": "whisper-1", "currency": "BRL", "input": 1000, "output": 0}}})
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
 	app.Post("/webhook-endpoints", object{"url": receiver.URL, "events": []string{"conversion.created"}})
@@ -23,7 +23,7 @@ func TestFromAnAdToAPaidPix(t *testing.T) {
 	clickAd(app.Customer, "42", "Fresh bread")
 	app.Drain()
 
-	app.Model.Next(heard, calls("lookup", `{}`), says("Pick one."))
+	app.Model.Next(apptest.Reply{Raw: `{"text":"two loaves, please","usage":{"type":"duration","seconds":30}}`}, calls("lookup", `{}`), says("Pick one."))
 	app.MCP.Tool("lookup").Next(returns(`{"atalia":{"send":{"type":"list","text":"Our loaves","button":"See them",
 		"sections":[{"title":"Today","rows":[{"id":"rye","title":"Rye"},{"id":"corn","title":"Corn"}]}]}}}`))
 	app.Customer.Sends(fileMessage(app, "audio", voiceType, "OggS speech"))
@@ -49,5 +49,5 @@ func TestFromAnAdToAPaidPix(t *testing.T) {
 		[]whatsapptest.Conversion{{Name: "Purchase", ClickID: "click-42", Currency: "BRL", Value: 55}})
 	wantEqual(t, "webhooks", app.Count("webhook_deliveries WHERE type = 'conversion.created'"), 1)
 	wantJSON(t, app.Get("/reports?by=ad"), "rows.#.[key,name,conversations,resolved_share,conversions,revenue,model_cost]",
-		`[["42","Fresh bread",1,1,1,{"BRL":55},{"USD":0.009}]]`)
+		`[["42","Fresh bread",1,1,1,{"BRL":55},{"BRL":0.5,"USD":0.009}]]`)
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/prosahq/prosa/internal/elements"
 	"github.com/prosahq/prosa/internal/fault"
-	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/limits"
 	"github.com/prosahq/prosa/internal/media"
 	"github.com/prosahq/prosa/internal/models"
@@ -49,7 +48,7 @@ func (s *Service) generate(ctx context.Context, call toolkit.Call, in order) (to
 	}
 	client, err := s.Providers.Client(ctx, call.Tenant, cmp.Or(settings.ProviderID, call.Provider))
 	if err == nil {
-		err = limits.Meter(ctx, s.DB, client, call.Tenant, id.Agent{})
+		err = limits.Meter(ctx, s.DB, client, limits.Spender{Tenant: call.Tenant, Conversation: call.Conversation})
 	}
 	if err != nil {
 		return toolkit.Result{}, err

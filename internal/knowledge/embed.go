@@ -26,7 +26,7 @@ const (
 func (s *Store) embed(ctx context.Context, tenant id.Tenant, with Embeddings, texts []string) ([][]float32, error) {
 	client, err := s.Providers.Client(ctx, tenant, with.ProviderID)
 	if err == nil {
-		err = limits.Meter(ctx, s.DB, client, tenant, id.Agent{})
+		err = limits.Meter(ctx, s.DB, client, limits.Spender{Tenant: tenant})
 	}
 	if err != nil {
 		return nil, err

@@ -155,7 +155,7 @@ func (f *Fetcher) transcribe(ctx context.Context, t *task, channel *channels.Liv
 	if err != nil || client == nil {
 		return err
 	}
-	if err := limits.Meter(ctx, f.db, client, t.tenant, channel.Agent); err != nil {
+	if err := limits.Meter(ctx, f.db, client, limits.Spender{Tenant: t.tenant, Agent: channel.Agent, Conversation: message.ConversationID}); err != nil {
 		return err
 	}
 	if err := f.audio.Acquire(ctx, t.Size); err != nil {

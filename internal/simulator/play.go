@@ -67,7 +67,7 @@ func (s *Session) Play(ctx context.Context, stage Stage, report func(turns.Trace
 	}
 
 	for _, used := range outcome.ByModel {
-		limits.Record(ctx, stage.db, stage.Context.Tenant, stage.Agent.ID, used.Model, used.Usage)
+		limits.Record(ctx, stage.db, limits.Spender{Tenant: stage.Context.Tenant, Agent: stage.Agent.ID}, used.Model, used.Usage)
 	}
 	c, open := s.change(), s.open()
 	turns.Rehearse(c, turn, stage.Agent, stage.Locale, outcome)
