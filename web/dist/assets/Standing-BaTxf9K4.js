@@ -1,1 +1,0 @@
-import{_n as e,k as n}from"./index-C8_urQyz.js";import{r}from"./ui-DFataghE.js";import{t}from"./text-IXxP92ov.js";var i=e(),a=e=>n(`/alerts`).data?.items.filter(({channel_id:n})=>n===e);function o({id:e}){let n=t(),o=a(e);return o?i.jsx(r,{tone:o.length?`bad`:`good`,children:n(o.length?`troubled`:`connected`)}):null}export{a as n,o as t};
