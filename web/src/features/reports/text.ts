@@ -44,7 +44,7 @@ export const useText = defineText({
   conversionCount_one: ['{{count}} conversão', '{{count}} conversion'],
   conversionCount_other: ['{{count}} conversões', '{{count}} conversions'],
   modelCost: ['Custo de IA', 'AI cost'],
-  discarded: [', {{tokens}} em respostas descartadas', ', {{tokens}} on discarded replies'],
+  discarded: [', sendo {{tokens}} em respostas descartadas', ', {{tokens}} of them on discarded replies'],
   tokens: ['{{tokens}} tokens', '{{tokens}} tokens'],
   metaFees: ['Tarifas da Meta', "Meta's fees"],
   billed_one: ['{{count}} mensagem cobrada', '{{count}} billed message'],

@@ -1,1 +1,0 @@
-import{_n as e,k as n}from"./index-D5ZassRP.js";import{r}from"./ui-fNDEasNE.js";import{t}from"./text-WUf-3Vn-.js";var i=e(),a=e=>n(`/alerts`).data?.items.filter(({channel_id:n})=>n===e);function o({id:e}){let n=t(),o=a(e);return o?i.jsx(r,{tone:o.length?`bad`:`good`,children:n(o.length?`troubled`:`connected`)}):null}export{a as n,o as t};
