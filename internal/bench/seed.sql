@@ -35,7 +35,7 @@ INSERT INTO contact_identities (tenant_id, identity, contact_id) SELECT tenant, 
 INSERT INTO conversations (tenant_id, id, channel_id, contact_id, phone, user_id, status, status_name, tags, assignee_id, waiting_since, snoozed_until,
                            last_seq, asked_seq, answered_seq, episode_id, asked_at, window_until, last_message_at, created_at)
 SELECT tenant, conversation, channel, conversation, phone, 'BR.' || phone, status, CASE WHEN status = 'human' AND luck % 11 = 0 THEN 'vip' ELSE '' END,
-       CASE WHEN luck % 4999 = 0 THEN '{rare}' WHEN luck % 3 = 0 THEN '{common}' ELSE '{}' END::text[],
+       CASE WHEN luck % 4999 = 0 THEN '{rare}' WHEN luck % 3 = 0 THEN '{common}' WHEN luck % 37 = 0 THEN '{middling}' ELSE '{}' END::text[],
        CASE status WHEN 'human' THEN tenant END, CASE status WHEN 'waiting' THEN at END,
        CASE WHEN status = 'human' AND luck % 13 = 0 THEN now() + interval '1 year' END,
        base + 10, base + 9, base + 9, episode, at, at + interval '1 day', at + interval '10 seconds', first_at

@@ -143,10 +143,25 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, user id.User, name s
 	return list, err
 }
 
+// A tag with up to fewTagged conversations has them read once, in the place of the table, for all
+// the queues. A commoner one is found soon enough by reading each queue.
+const (
+	fewTagged     = 10 * maxCount
+	sqlFewTagged  = `SELECT count(*) <= $3 FROM (SELECT FROM conversation_tags WHERE tenant_id = $1 AND tag = $2 LIMIT $3 + 1) t`
+	sqlOnlyTagged = `
+WITH conversations AS MATERIALIZED (
+    SELECT c.* FROM conversation_tags t, LATERAL (SELECT * FROM conversations WHERE id = t.conversation_id OFFSET 0) c
+    WHERE t.tenant_id = @tenant AND t.tag = @tag) `
+)
+
 // Counts counts every queue under a filter.
 func (s *Store) Counts(ctx context.Context, tenant id.Tenant, user id.User, filter Filter) (n Counts, err error) {
+	tag := filter.Tag
+	filter.Tag = ""
 	where, args := filter.where(tenant, user)
-	args["limit"] = maxCount
+	if args["limit"], args["tag"] = maxCount, tag; tag != "" {
+		where += " AND @tag = ANY (c.tags)"
+	}
 	sql := "SELECT NULL"
 	for _, name := range []string{"mine", "waiting", "human", "bot", "snoozed", "resolved"} {
 		// The order has the planner read the queue's index, and not the table until it has enough.
@@ -157,6 +172,14 @@ func (s *Store) Counts(ctx context.Context, tenant id.Tenant, user id.User, filt
 		return where + " AND c.asked_seq > greatest(c.read_seq, c.answered_seq) LIMIT @limit"
 	}) + ") queue)"
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
+		if tag != "" {
+			var few bool
+			if err := tx.QueryRow(ctx, sqlFewTagged, replan, tenant, tag, fewTagged).Scan(&few); err != nil {
+				return err
+			} else if few {
+				sql = sqlOnlyTagged + sql
+			}
+		}
 		return tx.QueryRow(ctx, sql, replan, args).Scan(nil, &n.Mine, &n.Waiting, &n.Human, &n.Bot, &n.Snoozed, &n.Resolved, &n.All, &n.MineUnread)
 	})
 	return n, err

@@ -40,6 +40,10 @@ func matches(ctx context.Context, tx pgx.Tx, tenant id.Tenant, query Query, term
 	if !query.ConversationID.IsZero() {
 		return ask(sqlWithin, query.ConversationID)
 	}
+	// Row-level security has the planner expect few entries, and sort all of a tenant's.
+	if _, err := tx.Exec(ctx, `SET LOCAL enable_sort = off`); err != nil {
+		return nil, err
+	}
 	found, err := ask(sqlRecent, recentEntries)
 	if err == nil && len(found) < query.Fetch() && len(found)*furtherEntries/recentEntries >= 2*query.Fetch() {
 		found, err = ask(sqlRecent, furtherEntries)
