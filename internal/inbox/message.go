@@ -202,6 +202,25 @@ func ReadMessages(q *db.Queue, ref Ref, first, last int, into *[]*Message) {
 	}, ref.ID, ref.Tenant, first, last)
 }
 
+const sqlSaidBetween db.Bulk = `
+SELECT s.n, m.id, m.seq, m.part, m.author, m.content, m.element, m.quote, m.tool, m.seen_seq, m.state, m.wamid
+FROM unnest($1::uuid[], $2::uuid[], $3::int[], $4::int[]) WITH ORDINALITY AS s (id, tenant_id, first, last, n)
+JOIN messages m ON m.conversation_id = s.id AND m.tenant_id = s.tenant_id AND m.seq BETWEEN s.first AND s.last`
+
+// ReadSaid is ReadMessages with only the half of the fields that a model's history is made of.
+func ReadSaid(q *db.Queue, ref Ref, first, last int, into *[]*Message) {
+	var read Change
+	*into = nil
+	q.Ask(sqlSaidBetween, func(row pgx.Rows) error {
+		m := new(Message)
+		err := row.Scan(nil, &m.ID, &m.Seq, &m.Part, (*string)(&m.Author), db.JSON{Value: &m.Content}, db.JSON{Value: &m.Element},
+			&m.Quote, &m.Tool, &m.Seen, (*string)(&m.State), &m.Wamid)
+		read.track(m)
+		*into = read.Messages
+		return err
+	}, ref.ID, ref.Tenant, first, last)
+}
+
 // messageColumns follow one column that scanMessage skips.
 const messageColumns = `m.id, m.seq, m.part, m.author, m.sender, m.content, m.element, m.quote, m.turn_id, m.tool, m.seen_seq, m.follows,
        m.state, m.wamid, m.attempts, m.retry_at, m.error_code, m.error, m.pricing, m.reaction, m.edited, m.repeats, m.created_at`

@@ -40,7 +40,7 @@ WHERE j.remembered OR j.turn_id = s.turn_id`
 
 // read queues the reads of a window that has all of one turn's entries, which began at Seq began.
 func (h *history) read(q *db.Queue, ref inbox.Ref, turn id.Turn, began, since, seen int) {
-	inbox.ReadMessages(q, ref, since, seen, &h.messages)
+	inbox.ReadSaid(q, ref, since, seen, &h.messages)
 	h.entries = nil
 	q.Ask(sqlEntries, func(row pgx.Rows) error {
 		var entry agents.Entry

@@ -62,7 +62,7 @@ func (r *Runner) readMedia(ctx, wanted context.Context, ref inbox.Ref, run *Run,
 		}
 		all.Wait()
 		first := window.messages[0].Seq
-		err := r.DB.Share(ctx, db.Step{Tenant: ref.Tenant, Read: func(q *db.Queue) { inbox.ReadMessages(q, ref, first, run.seen, &window.messages) }})
+		err := r.DB.Share(ctx, db.Step{Tenant: ref.Tenant, Read: func(q *db.Queue) { inbox.ReadSaid(q, ref, first, run.seen, &window.messages) }})
 		if err != nil {
 			return err
 		}
