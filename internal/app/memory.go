@@ -17,7 +17,7 @@ const (
 	headroomFor  = 300 * time.Millisecond
 	maxHeadroom  = 48 << 20
 	// Memory goes back to the system when a process has made under calmRate bytes a second for calmAfter.
-	calmRate  = 1 << 20
+	calmRate  = 4 << 20
 	calmAfter = 3 * time.Second
 
 	paceEvery = time.Second

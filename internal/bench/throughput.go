@@ -40,7 +40,7 @@ func idle(ctx context.Context, s *stack) error {
 	if err != nil {
 		return err
 	}
-	s.start(ctx, load{tenants: tenants, customers: len(tenants), turns: 1, ramp: s.Warmup / 2}).wait()
+	s.start(ctx, load{tenants: tenants, customers: len(tenants), turns: 1, ramp: min(s.Warmup/2, warmup)}).wait()
 	s.meta.hangUp()
 	sleep(ctx, s.Warmup)
 	before := s.usage()

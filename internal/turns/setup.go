@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/golang-lru/v2/expirable"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/prosahq/prosa/internal/agents"
@@ -19,8 +19,12 @@ import (
 	"github.com/prosahq/prosa/internal/tenants"
 )
 
-// cachedSetups is how many channels a worker keeps ready.
-const cachedSetups = 4096
+// A worker keeps up to cachedSetups channels ready, each for cachedFor. An agent's compiled
+// tools are most of an idle worker's heap, and take milliseconds to load again.
+const (
+	cachedSetups = 4096
+	cachedFor    = 5 * time.Minute
+)
 
 // Want names a Setup.
 type Want struct {
@@ -61,13 +65,13 @@ type Setups struct {
 	channels *channels.Store
 	loader   *agents.Loader
 
-	cache   *lru.Cache[Want, *Setup]
+	cache   *expirable.LRU[Want, *Setup]
 	loading singleflight.Group
 }
 
 // NewSetups returns an empty cache.
 func NewSetups(database *db.DB, tenants *tenants.Store, channels *channels.Store, loader *agents.Loader) *Setups {
-	cache, _ := lru.New[Want, *Setup](cachedSetups) // fails only for a size below 1
+	cache := expirable.NewLRU[Want, *Setup](cachedSetups, nil, cachedFor)
 	return &Setups{db: database, tenants: tenants, channels: channels, loader: loader, cache: cache}
 }
 
