@@ -16,8 +16,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/v2"
+	"encoding/json/jsontext"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/prosahq/prosa/internal/egress"

@@ -27,7 +27,7 @@ func atDesk[T any](ctx context.Context, s *Store, tenant id.Tenant,
 	if err != nil {
 		return none, err
 	}
-	d := &desk{calendar: calendar{now: time.Now(), zone: business.Zone(), hours: business.Hours}, tenant: tenant}
+	d := &desk{now: time.Now(), zone: business.Zone(), hours: business.Hours, tenant: tenant}
 	return under(ctx, s, tenant, func(tx pgx.Tx) (T, error) {
 		d.tx = tx
 		if d.Settings, err = settingsOf(ctx, tx, tenant); err != nil {

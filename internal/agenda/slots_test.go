@@ -37,7 +37,7 @@ func TestSlots(t *testing.T) {
 		{name: "clocks go back", zone: "America/New_York", now: "2027-11-01T09:00", date: "2027-11-07", open: daily("00:00", "03:00"), want: "00:00 01:00 01:00-05:00 02:00"},
 	} {
 		zone, _ := time.LoadLocation(cmp.Or(c.zone, "America/Sao_Paulo"))
-		cal := calendar{Settings: Settings{NoticeMinutes: 60, HorizonDays: 60, StepMinutes: 60}, zone: zone, hours: c.open}
+		cal := calendar{NoticeMinutes: 60, HorizonDays: 60, StepMinutes: 60, zone: zone, hours: c.open}
 		cal.now, _ = cal.parse(cmp.Or(c.now, "2027-03-01T09:00"))
 		day := cmp.Or(c.date, "2027-03-10")
 		if from, to, found := strings.Cut(c.busy, " "); found {

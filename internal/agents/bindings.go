@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"

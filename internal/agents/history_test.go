@@ -34,7 +34,7 @@ func drawConversation(t *rapid.T) (messages []agents.Message, journal []agents.E
 				call := models.Call{ID: fmt.Sprintf("%d.%d.%d;", seq, n, i), Name: "lookup", Arguments: "{}"}
 				step.Calls = append(step.Calls, call)
 				if !step.Dropped && rapid.IntRange(0, 5).Draw(t, "lost") < 5 {
-					results = append(results, &agents.ToolResult{Place: agents.Place{Step: n + 1, Index: i}, Shown: call.ID + padding()})
+					results = append(results, &agents.ToolResult{Step: n + 1, Index: i, Shown: call.ID + padding()})
 				}
 			}
 			add(agents.Entry{Model: step})

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"strings"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	jsonv2 "encoding/json/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/effects"

@@ -43,7 +43,7 @@ func (s *Service) FromConversation(ctx context.Context, ref inbox.Ref, in Record
 	}
 	slices.Reverse(taken.Items)
 	contact := summary.Contact
-	test := Test{ConversationID: ref.ID, Spec: Spec{Contact: simulator.Contact{Name: contact.Name, Phone: contact.Phone, Fields: contact.Fields}}}
+	test := Test{ConversationID: ref.ID, Contact: simulator.Contact{Name: contact.Name, Phone: contact.Phone, Fields: contact.Fields}}
 	return s.record(ctx, ref.Tenant, in, test, messages, taken.Items, func(turn id.Turn) (*turns.Trace, error) {
 		trace, err := s.Traces.Get(ctx, ref.Tenant, turn)
 		return &trace, err
@@ -56,7 +56,7 @@ func (s *Service) FromSimulation(ctx context.Context, tenant id.Tenant, simulati
 	if err != nil {
 		return Test{}, err
 	}
-	return s.record(ctx, tenant, in, Test{Spec: Spec{Contact: played.Contact}}, played.Messages, played.Turns, func(turn id.Turn) (*turns.Trace, error) {
+	return s.record(ctx, tenant, in, Test{Contact: played.Contact}, played.Messages, played.Turns, func(turn id.Turn) (*turns.Trace, error) {
 		return s.Simulator.Trace(ctx, tenant, simulation, turn)
 	})
 }

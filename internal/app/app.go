@@ -138,7 +138,7 @@ func open(ctx context.Context, config Config, backup restore.Backup) (*App, erro
 	a.copilot = &copilot.Service{DB: database, Inbox: a.inbox, Runner: a.runner, Outreach: a.outreach}
 	a.approvals = &approvals.Service{DB: database, Inbox: a.inbox, Agents: a.agents}
 	a.simulator = &simulator.Service{DB: database, Tenants: a.tenants, Loader: loader, Reports: reports.NewStore(database)}
-	a.tests = &agenttests.Service{Store: agenttests.Store{DB: database}, Simulator: a.simulator,
+	a.tests = &agenttests.Service{DB: database, Simulator: a.simulator,
 		Traces: &turns.Traces{DB: database, Inbox: a.inbox}, Versions: &versions.Store{DB: database, Agents: a.agents}}
 	a.packs = &packs.Service{DB: database, Guard: guard, Agents: a.agents, Servers: a.servers, Tests: &a.tests.Store}
 	a.openToolkit(box, guard)

@@ -71,7 +71,7 @@ func ConfigFrom(environment map[string]string) (Config, error) {
 
 func parsePrefixes(list string) (any, error) {
 	var prefixes []netip.Prefix
-	for _, field := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+	for field := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		prefix, err := netip.ParsePrefix(field)
 		if err != nil {
 			return nil, fmt.Errorf("PROSA_EGRESS_ALLOW and PROSA_TRUSTED_PROXIES take CIDRs such as 10.0.0.0/8, not %q", field)

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"maps"
 	"testing"
 	"time"
 
@@ -38,9 +39,7 @@ func TestEveryKindReachesTheAgentAndTheAPIWithItsMeaning(t *testing.T) {
 	} {
 		customer := app.NewCustomer()
 		message := customer.Message(sample.kind, sample.body)
-		for key, value := range sample.beside {
-			message[key] = value
-		}
+		maps.Copy(message, sample.beside)
 		customer.Sends(message)
 		app.Drain()
 		requests := app.Model.Requests()

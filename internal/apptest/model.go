@@ -82,7 +82,7 @@ func Fails(status int, message string) Reply {
 
 // NewModel starts a provider.
 func (a *App) NewModel() *Model {
-	m := &Model{Script: Script[Prompt, Reply]{t: a.t}}
+	m := &Model{t: a.t}
 	m.Otherwise(func(p Prompt) Reply { return Says("Re: " + p.Last(models.User)) })
 	m.URL = standIn(a.t, m.serve) + "/v1"
 	return m

@@ -28,7 +28,7 @@ func (a *App) NewTenant(options ...Option) *Tenant {
 	a.t.Helper()
 	chosen := choose(options)
 	created := a.Operator.Post("/tenants", JSON{"name": "Padaria Aurora"})
-	tenant := &Tenant{Client: Client{app: a, Key: created.Get("api_key").Str}, ID: created.Get("id").Str,
+	tenant := &Tenant{app: a, Key: created.Get("api_key").Str, ID: created.Get("id").Str,
 		Model: a.NewModel(), MCP: a.NewMCP(chosen.tools...)}
 	create := func(path string, defaults, fields JSON) string {
 		a.t.Helper()

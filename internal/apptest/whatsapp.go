@@ -81,7 +81,7 @@ func (g *WhatsApp) WantSent(want ...string) []Send {
 }
 
 func newWhatsApp(a *App) *WhatsApp {
-	g := &WhatsApp{Script: Script[Send, Fate]{t: a.t}, Graph: whatsapptest.New()}
+	g := &WhatsApp{t: a.t, Graph: whatsapptest.New()}
 	g.Always(Delivered)
 	g.Graph.Script(g.decide)
 	server := httptest.NewServer(g.Graph)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/prosahq/prosa/internal/accounts"
 	"github.com/prosahq/prosa/internal/db"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
@@ -65,7 +64,7 @@ func (s *Service) Decide(ctx context.Context, by Caller, consent id.Consent, dec
 func (s *Service) carryOut(ctx context.Context, t *tool, consent Consent, address string) (Consent, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	c := call{s, Caller{Caller: accounts.Caller{Tenant: consent.tenant, Key: consent.KeyID, Name: consent.KeyName}, Address: address}}
+	c := call{s, Caller{Tenant: consent.tenant, Key: consent.KeyID, Name: consent.KeyName, Address: address}}
 	queued, err := t.run(ctx, c, consent)
 	if refused, ok := refusal(err); ok {
 		consent.State, consent.Detail = Failed, refused.Error()

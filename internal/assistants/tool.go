@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/prosahq/prosa/internal/fault"

@@ -139,7 +139,7 @@ func readTable(content []byte, how Reading) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{Report: Report{Sheet: found.name, Sheets: found.names, HeaderRow: header.line, Columns: describeColumns(header, body)}}
+	t := &table{Sheet: found.name, Sheets: found.names, HeaderRow: header.line, Columns: describeColumns(header, body)}
 	columns := guessMapping(t.Columns)
 	if len(how.Columns) > 0 {
 		if columns, err = givenMapping(how.Columns, len(t.Columns)); err != nil {
@@ -168,7 +168,7 @@ func (t *table) identifies() bool { return t.columns.has(Name) || t.columns.has(
 func (t *table) merge(products []Product) (changed []Product) {
 	match(t.entries, products)
 	for _, e := range t.entries {
-		product := Product{ID: id.New[id.Product](), Details: Details{Available: true}}
+		product := Product{ID: id.New[id.Product](), Available: true}
 		if e.existing != nil {
 			product = *e.existing
 		}

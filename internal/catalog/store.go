@@ -57,7 +57,7 @@ func (s *Store) change(ctx context.Context, tenant id.Tenant, fn func(pgx.Tx) er
 
 // Create adds a product.
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Product, error) {
-	product := Product{ID: id.New[id.Product](), Details: Details{Available: true}}
+	product := Product{ID: id.New[id.Product](), Available: true}
 	if err := in.apply(&product.Details); err != nil {
 		return Product{}, err
 	}

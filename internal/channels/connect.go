@@ -38,7 +38,7 @@ RETURNING id`
 // Create connects a number, once Meta confirms that the token reaches it. A number
 // that the tenant had before gets its old channel back, with its conversations.
 func (s *Store) Create(ctx context.Context, tenant id.Tenant, in Input) (Channel, error) {
-	r := &record{Channel: Channel{ID: id.New[id.Channel](), PhoneNumberID: strings.TrimSpace(in.PhoneNumberID)}, tenant: tenant}
+	r := &record{ID: id.New[id.Channel](), PhoneNumberID: strings.TrimSpace(in.PhoneNumberID), tenant: tenant}
 	err := r.apply(Patch{Name: &in.Name, WABAID: &in.WABAID, AccessToken: &in.AccessToken, AppSecret: &in.AppSecret,
 		VerifyToken: &in.VerifyToken, AgentID: in.AgentID, Pix: &in.Pix, CopilotPatch: in.CopilotPatch})
 	if err == nil {

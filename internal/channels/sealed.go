@@ -9,7 +9,7 @@ import (
 // Sealed lists the columns that a new key must reseal.
 func Sealed() []keyring.Column {
 	sealedTo := func(_ context.Context, row keyring.Row) (string, error) {
-		return (&record{tenant: row.Tenant, Channel: Channel{PhoneNumberID: row.Detail}}).sealedAs(), nil
+		return (&record{tenant: row.Tenant, PhoneNumberID: row.Detail}).sealedAs(), nil
 	}
 	return []keyring.Column{{Table: "channels", Name: "secrets", Row: `id, phone_number_id`, Context: sealedTo}}
 }

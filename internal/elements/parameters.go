@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 )
 
 // Parameters are a template's variables, either all named or all positional. In

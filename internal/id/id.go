@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/google/uuid"
+	"uuid"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
@@ -94,7 +94,7 @@ type (
 var errMalformed = errors.New("not an id")
 
 // New makes an identifier: id.New[id.Agent]().
-func New[T ~[16]byte]() T { return T(uuid.Must(uuid.NewV7())) }
+func New[T ~[16]byte]() T { return T(uuid.NewV7()) }
 
 // Parse reads what String wrote.
 func Parse[T ~[16]byte](text string) (T, error) {

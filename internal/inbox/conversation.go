@@ -116,7 +116,7 @@ func (c *Change) Cue(sender, text string) {
 
 // Tell leaves text for the agent to read whenever it next takes a turn. The customer does not see it.
 func (c *Change) Tell(sender, text string) {
-	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Received}})
+	c.Append(&Message{Author: BySystem, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, State: Received})
 }
 
 // Move sets the status, and nothing that a person's change would imply.

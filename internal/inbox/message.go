@@ -134,7 +134,7 @@ func (c *Change) Append(m *Message) {
 
 // AddNote adds a private note.
 func (c *Change) AddNote(author Author, sender, text string) *Message {
-	note := &Message{Author: author, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, Delivery: Delivery{State: Note}}
+	note := &Message{Author: author, Sender: sender, Content: &whatsapp.Content{Kind: whatsapp.KindText, Text: text}, State: Note}
 	c.Append(note)
 	return note
 }

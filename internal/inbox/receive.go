@@ -85,7 +85,7 @@ func (c *Change) receive(m whatsapp.Message, agent id.Agent) {
 	if !m.Content.WantsAnswer() {
 		return
 	}
-	message := &Message{Author: ByCustomer, Content: &m.Content, Delivery: Delivery{State: Received, Wamid: m.ID}}
+	message := &Message{Author: ByCustomer, Content: &m.Content, State: Received, Wamid: m.ID}
 	if quoted := c.byWamid(m.Content.QuotedID); quoted != nil && quoted.State != Deleted {
 		message.Quote = plain.Clip(quoted.Text(), maxQuote)
 	}

@@ -103,7 +103,7 @@ func (c *Change) notify() {
 	if text == "" || !c.WindowOpen() || c.By.Quiet || c.Halt == tenants.Suspended {
 		return
 	}
-	c.Append(&Message{Author: ByNotice, Element: new(elements.Text(text)), Follows: true, Delivery: Delivery{State: Queued}})
+	c.Append(&Message{Author: ByNotice, Element: new(elements.Text(text)), Follows: true, State: Queued})
 	c.Work.UnsentSeq = cmp.Or(c.Work.UnsentSeq, c.LastSeq)
 	c.Wake()
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
+	"uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"

@@ -73,7 +73,7 @@ func looksLikeLookup(name []string) bool {
 // Any other word in it, as in store_phone, makes it someone else's.
 func identityRemedy(name []string) string {
 	var customer, phone bool
-	for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(name, " "), "whats app", "whatsapp")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(name, " "), "whats app", "whatsapp")) {
 		switch {
 		case customers[word]:
 			customer = true

@@ -11,14 +11,14 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 )
 
 func FuzzEventStream(f *testing.F) {
 	f.Add([]byte(": hi\r\nid: 1\revent: message\ndata: {\"a\":\r\ndata: 1}\n\nretry: 5\ndata\n\ndata: cut"))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		read := func(from io.Reader) (events []string) {
-			reader := eventReader{lineReader: lineReader{r: bufio.NewReader(from)}}
+			reader := eventReader{r: bufio.NewReader(from)}
 			for {
 				name, data, err := reader.next()
 				if events = append(events, fmt.Sprintf("%q %q %q %v", name, data, reader.lastID, reader.retry)); err != nil {

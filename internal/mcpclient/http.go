@@ -204,7 +204,7 @@ func (l *httpLink) speaksOldSSE(ctx context.Context) bool {
 		return false
 	}
 	defer resp.close()
-	events := eventReader{lineReader: lineReader{r: resp.reader(maxErrorBodyBytes)}}
+	events := eventReader{r: resp.reader(maxErrorBodyBytes)}
 	name, _, _ := events.next()
 	return name == "endpoint"
 }

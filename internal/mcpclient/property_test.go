@@ -25,7 +25,7 @@ func TestEventsSurviveAnyFraming(t *testing.T) {
 			bufio.NewReaderSize(strings.NewReader(stream.String()), 16),
 			bufio.NewReader(iotest.OneByteReader(strings.NewReader(stream.String()))),
 		}).Draw(t, "source")
-		reader := eventReader{lineReader: lineReader{r: source}}
+		reader := eventReader{r: source}
 		for _, lines := range events {
 			if _, data, err := reader.next(); err != nil || string(data) != strings.Join(lines, "\n") {
 				t.Fatalf("next = %q, %v; want %q", data, err, lines)

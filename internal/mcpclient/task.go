@@ -3,7 +3,7 @@ package mcpclient
 import (
 	"context"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 )
 
 // awaitTask gives the result of a call that was answered with a task (revision

@@ -89,7 +89,7 @@ func TestConnectionsShareASessionWhileAccessIsUnchanged(t *testing.T) {
 	s.must(s.echo(s.connect(), "um"))
 	opened := s.remote.Sessions().Opened
 
-	s.update(mcpservers.Patch{Name: new("Outra"), Options: mcpservers.Options{ThirdParty: new(true), Enabled: new(false)}})
+	s.update(mcpservers.Patch{Name: new("Outra"), ThirdParty: new(true), Enabled: new(false)})
 	renamed := s.connect()
 	s.must(s.echo(renamed, "dois"))
 	if renamed.Name != "Outra" || !renamed.ThirdParty || renamed.Enabled || s.remote.Sessions().Opened != opened {
@@ -147,7 +147,7 @@ func TestConnectionHasOnlyUsableToolsOfTheLastSync(t *testing.T) {
 func TestResultLimitBindsCallsAndNotLists(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, mcptest.Tool("wordy", strings.Repeat("a", 2000)))
-	s.update(mcpservers.Patch{Options: mcpservers.Options{MaxResultBytes: new(1024)}})
+	s.update(mcpservers.Patch{MaxResultBytes: new(1024)})
 	_, err := s.store.Sync(t.Context(), s.tenant, s.server)
 	s.must(err)
 	if err := s.echo(s.connect(), strings.Repeat("a", 2000)); err == nil || !strings.Contains(err.Error(), "1024") {
@@ -158,7 +158,7 @@ func TestResultLimitBindsCallsAndNotLists(t *testing.T) {
 func TestSecretsAreSealedAtRest(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	s.update(mcpservers.Patch{Options: mcpservers.Options{Headers: map[string]string{"X-Shop": "header-secret"}}})
+	s.update(mcpservers.Patch{Headers: map[string]string{"X-Shop": "header-secret"}})
 	var row string
 	s.must(s.db.AcrossTenants().QueryRow(t.Context(), "SELECT s::text || encode(secrets, 'escape') FROM mcp_servers s").Scan(&row))
 	for _, secret := range []string{"first-token", "query-secret", "header-secret"} {

@@ -102,7 +102,7 @@ func TestPeriodicCheckTakesOnlyWhatIsDue(t *testing.T) {
 	s := newShop(t)
 	broken, off := mcptest.New(t), mcptest.New(t)
 	for remote, enabled := range map[*mcptest.Server]bool{broken: true, off: false} {
-		_, err := s.store.Create(t.Context(), s.tenant, mcpservers.Input{Name: "Outro", URL: remote.URL, Options: mcpservers.Options{Enabled: &enabled}})
+		_, err := s.store.Create(t.Context(), s.tenant, mcpservers.Input{Name: "Outro", URL: remote.URL, Enabled: &enabled})
 		must(t, err)
 		remote.Fail(http.StatusInternalServerError)
 	}

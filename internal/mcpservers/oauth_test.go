@@ -182,7 +182,7 @@ func TestReplicasShareASignInAndRefreshOnce(t *testing.T) {
 	t.Parallel()
 	s, vendor := newShop(t), newVendor(t)
 	s.store.PublicURL = "https://prosa.example"
-	s.update(mcpservers.Patch{URL: &vendor.URL, Options: mcpservers.Options{Auth: &mcpservers.Auth{Type: mcpservers.AuthOAuth}}})
+	s.update(mcpservers.Patch{URL: &vendor.URL, Auth: &mcpservers.Auth{Type: mcpservers.AuthOAuth}})
 	other := s.replica()
 	started, err := s.store.AddAccount(t.Context(), s.tenant, s.server, mcpservers.AccountInput{})
 	must(t, err)

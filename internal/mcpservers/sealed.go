@@ -9,7 +9,7 @@ import (
 // Sealed lists the columns that a new key must reseal.
 func (s *Store) Sealed() []keyring.Column {
 	toServer := func(_ context.Context, row keyring.Row) (string, error) {
-		return (&record{tenant: row.Tenant, Summary: Summary{ID: row.ID}}).place(), nil
+		return (&record{tenant: row.Tenant, ID: row.ID}).place(), nil
 	}
 	toOAuth := func(ctx context.Context, row keyring.Row) (string, error) {
 		_, r, err := s.read(ctx, row.Tenant, row.ID)

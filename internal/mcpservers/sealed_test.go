@@ -28,7 +28,7 @@ func TestResealLosesNeitherARefreshNorASignInUnderWay(t *testing.T) {
 	s.must(s.store.Delete(t.Context(), s.tenant, s.server))
 	before, during, after := s.withKeys(oldKey), s.withKeys(newKey+","+oldKey), s.withKeys(newKey)
 	server, err := before.store.Create(t.Context(), s.tenant, mcpservers.Input{Name: "Agenda", URL: vendor.URL,
-		Options: mcpservers.Options{Auth: &mcpservers.Auth{Type: mcpservers.AuthOAuth}}})
+		Auth: &mcpservers.Auth{Type: mcpservers.AuthOAuth}})
 	must(t, err)
 	during.server, after.server = server.ID, server.ID
 	signIns := map[string]mcpservers.SignIn{}

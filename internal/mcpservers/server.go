@@ -96,15 +96,14 @@ type record struct {
 }
 
 func newRecord(tenant id.Tenant, in Input) (record, error) {
-	r := record{tenant: tenant, Summary: Summary{
+	r := record{tenant: tenant,
 		ID:             id.New[id.Server](),
 		Auth:           Auth{Type: AuthNone},
 		Stdio:          in.Stdio,
 		ThirdParty:     in.Stdio != "",
 		Enabled:        true,
 		TimeoutMS:      int(mcpclient.DefaultTimeout.Milliseconds()),
-		MaxResultBytes: mcpclient.DefaultMaxResponseBytes,
-	}}
+		MaxResultBytes: mcpclient.DefaultMaxResponseBytes}
 	err := r.apply(Patch{Name: &in.Name, URL: &in.URL, Options: in.Options})
 	return r, err
 }

@@ -33,7 +33,7 @@ func TestLimitHoldsAcrossReplicas(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 			return apptest.Returns("done")
 		})
-		s.update(mcpservers.Patch{URL: &remote.URL, Options: mcpservers.Options{Auth: &mcpservers.Auth{Type: mcpservers.AuthNone}, MaxConcurrentCalls: &limit}})
+		s.update(mcpservers.Patch{URL: &remote.URL, Auth: &mcpservers.Auth{Type: mcpservers.AuthNone}, MaxConcurrentCalls: &limit})
 		connections := []*mcpservers.Connection{s.connect(), other.connect()}
 		var calls sync.WaitGroup
 		for i := range 30 { // more than the pools have connections
@@ -51,7 +51,7 @@ func TestLimitHoldsAcrossReplicas(t *testing.T) {
 func TestCallThatGetsNoSlotIsNotSent(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	s.update(mcpservers.Patch{Options: mcpservers.Options{MaxConcurrentCalls: new(1), TimeoutMS: new(300)}})
+	s.update(mcpservers.Patch{MaxConcurrentCalls: new(1), TimeoutMS: new(300)})
 	s.number("INSERT INTO mcp_tickets (tenant_id, server_id, expires_at) SELECT tenant_id, id, now() + '1 hour' FROM mcp_servers RETURNING 1")
 	before := s.remote.Last()
 	failure, ok := errors.AsType[*mcpclient.Error](s.echo(s.connect(), "oi"))

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 
 	"github.com/prosahq/prosa/internal/id"
 )

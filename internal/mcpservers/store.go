@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/v2"
+	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/mcpclient"

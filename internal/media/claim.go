@@ -33,7 +33,7 @@ RETURNING id, mime, size IS NOT NULL, coalesce(size, 0), object, kind, channel_i
 
 // claim gives errNotFound when there is nothing left to do.
 func (s *Store) claim(ctx context.Context, job Job) (*task, error) {
-	t := &task{File: File{tenant: job.Tenant}, message: job.Message}
+	t := &task{tenant: job.Tenant, message: job.Message}
 	return t, s.db.InTenant(ctx, job.Tenant, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, sqlClaim, job.Tenant, job.Message, claimFor).
 			Scan(&t.id, &t.MIME, &t.stored, &t.Size, &t.object, (*string)(&t.kind), &t.channel, &t.mediaID)

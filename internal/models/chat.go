@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	jsonv2 "encoding/json/v2"
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 )

@@ -3,7 +3,7 @@ package models
 import (
 	"encoding/json"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	jsonv2 "encoding/json/v2"
 )
 
 // reasoning is what providers put beside an answer and want back with it.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	jsonv2 "encoding/json/v2"
+	"encoding/json/jsontext"
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 )

@@ -18,7 +18,7 @@ func askedAt(c *inbox.Change, m *inbox.Message) time.Time {
 }
 
 func (s *Send) measure(ctx context.Context, start time.Time) {
-	send := telemetry.Send{About: telemetry.About{Tenant: s.ref.Tenant, Conversation: s.ref.ID, Turn: s.turn}, Asked: s.asked}
+	send := telemetry.Send{Tenant: s.ref.Tenant, Conversation: s.ref.ID, Turn: s.turn, Asked: s.asked}
 	if s.refusal != nil {
 		send.Refusal, send.Code = string(s.refusal.Action), s.refusal.Code
 	}

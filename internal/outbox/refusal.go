@@ -70,7 +70,7 @@ func fallBack(c *inbox.Change, m *inbox.Message) bool {
 	m.State = inbox.Failed
 	for i, text := range texts {
 		c.Insert(&inbox.Message{Seq: m.Seq, Part: i + 1, Author: m.Author, Sender: m.Sender, Element: &text, Turn: m.Turn, Tool: m.Tool,
-			Seen: m.Seen, Follows: i > 0, Delivery: inbox.Delivery{State: inbox.Queued}})
+			Seen: m.Seen, Follows: i > 0, State: inbox.Queued})
 	}
 	include(c, m)
 	return true

@@ -42,7 +42,7 @@ func TestStatusesInAnyOrderEndAtTheFurthest(t *testing.T) {
 	t.Parallel()
 	order := []string{whatsapp.StateSent, whatsapp.StateFailed, whatsapp.StateDelivered, whatsapp.StateRead}
 	rapid.Check(t, func(t *rapid.T) {
-		c, m := new(inbox.Change), &inbox.Message{Delivery: inbox.Delivery{State: inbox.Unconfirmed, Attempts: 1}}
+		c, m := new(inbox.Change), &inbox.Message{State: inbox.Unconfirmed, Attempts: 1}
 		ranks := rapid.SliceOfN(rapid.IntRange(0, len(order)-1), 1, 8).Draw(t, "statuses")
 		for _, rank := range ranks {
 			track(c, m, 1, whatsapp.Status{MessageID: "wamid.1", State: order[rank], Error: &whatsapp.Error{Action: whatsapp.Permanent}})

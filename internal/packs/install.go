@@ -124,10 +124,9 @@ func (s *Service) find(ctx context.Context, tenant id.Tenant, wanted server, cho
 	case choice.Auth != nil && choice.Auth.Type == mcpservers.AuthOAuth:
 		return found, nil, fault.Invalid("auth.type", "add an OAuth server and sign in to it first, then give its server_id")
 	}
-	prepared, err := s.Servers.Prepare(ctx, tenant, mcpservers.Input{Name: wanted.Name, URL: choice.URL, Options: mcpservers.Options{
+	prepared, err := s.Servers.Prepare(ctx, tenant, mcpservers.Input{Name: wanted.Name, URL: choice.URL,
 		Auth: choice.Auth, Headers: choice.Headers, ThirdParty: new(!choice.Own),
-		TimeoutMS: wanted.TimeoutMS, MaxResultBytes: wanted.MaxResultBytes, MaxConcurrentCalls: wanted.MaxConcurrentCalls,
-	}})
+		TimeoutMS: wanted.TimeoutMS, MaxResultBytes: wanted.MaxResultBytes, MaxConcurrentCalls: wanted.MaxConcurrentCalls})
 	if err != nil {
 		return found, nil, err
 	}

@@ -103,13 +103,10 @@ func (t tool) binding(server id.Server) agents.Binding {
 
 // input gives the agent's settings, with the ids that its sub-agents have been given by name.
 func (a agent) input(provider id.Provider, model string, tools []agents.Binding, ids map[string]id.Agent) agents.Input {
-	in := agents.Input{Name: a.Name, Instructions: a.Instructions, ProviderID: provider, Model: model, Options: agents.Options{
+	in := agents.Input{Name: a.Name, Instructions: a.Instructions, ProviderID: provider, Model: model,
 		ReasoningEffort: &a.ReasoningEffort, BurstWindowMS: a.BurstWindowMS, MaxSteps: a.MaxSteps, TimeoutMS: a.TimeoutMS,
 		HistoryChars: a.HistoryChars, Tools: tools, Toolkit: a.Toolkit, FollowUps: &a.FollowUps,
-		OversightPatch: agents.OversightPatch{
-			PermissionMode: a.PermissionMode, Approver: a.Approver, ApprovalTimeoutMS: a.ApprovalTimeoutMS, AskColleague: &a.AskColleague,
-		},
-	}}
+		PermissionMode: a.PermissionMode, Approver: a.Approver, ApprovalTimeoutMS: a.ApprovalTimeoutMS, AskColleague: &a.AskColleague}
 	if a.Temperature != nil {
 		in.Temperature.Set(*a.Temperature)
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 	"github.com/tidwall/gjson"
 )
 

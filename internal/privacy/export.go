@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"

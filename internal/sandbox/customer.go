@@ -36,7 +36,7 @@ type Option struct {
 // OptionsOf gives what a customer can tap in an element.
 func OptionsOf(e elements.Element) (options []Option) {
 	for _, button := range e.Buttons {
-		options = append(options, Option{Row: elements.Row{ID: button.ID, Title: button.Title}, IsButton: true})
+		options = append(options, Option{ID: button.ID, Title: button.Title, IsButton: true})
 	}
 	for _, section := range append([]elements.Section{{Rows: e.Rows}}, e.Sections...) {
 		for _, row := range section.Rows {

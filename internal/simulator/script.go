@@ -54,6 +54,6 @@ func (s *Session) Cue(text string, approve bool) {
 // Interject adds what someone of the business wrote to the customer.
 func (s *Session) Interject(text string) {
 	c := s.change()
-	c.Append(&inbox.Message{Author: inbox.ByAttendant, Element: new(elements.Text(text)), Delivery: inbox.Delivery{State: inbox.Delivered}})
+	c.Append(&inbox.Message{Author: inbox.ByAttendant, Element: new(elements.Text(text)), State: inbox.Delivered})
 	s.keep(c)
 }

@@ -130,6 +130,6 @@ func (s *Session) record(effect agents.Effect, turn *turns.Turn) {
 	}
 	s.Conversions = append(s.Conversions, conversions.Conversion{
 		ID: id.New[id.Conversion](), Name: event.Name, ExternalID: event.ID, Value: event.Value, Currency: event.Currency, Properties: event.Properties,
-		Source: conversions.Source{TurnID: turn.ID, AgentID: cmp.Or(effect.By.ID, turn.AgentID), Tool: effect.Tool}, CreatedAt: turn.EndedAt,
+		TurnID: turn.ID, AgentID: cmp.Or(effect.By.ID, turn.AgentID), Tool: effect.Tool, CreatedAt: turn.EndedAt,
 	})
 }

@@ -28,7 +28,7 @@ func (r *Runner) Consult(ctx context.Context, ref inbox.Ref, task string, readOn
 		return Consultation{}, err
 	}
 	want := Want{Tenant: ref.Tenant, Channel: state.Channel,
-		Variant: agents.Variant{Revision: state.Revision, Mode: agents.ModeCopilot, ReadOnly: readOnly, Switches: state.Switches}}
+		Revision: state.Revision, Mode: agents.ModeCopilot, ReadOnly: readOnly, Switches: state.Switches}
 	setup, err := r.Setups.Get(ctx, want)
 	switch {
 	case err != nil:

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	jsonv2 "encoding/json/v2"
+	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/agents"
 )

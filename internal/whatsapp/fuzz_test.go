@@ -27,8 +27,8 @@ func wantStorable(t *testing.T, value reflect.Value) {
 			wantStorable(t, value.Index(i))
 		}
 	case reflect.Struct:
-		for i := range value.NumField() {
-			wantStorable(t, value.Field(i))
+		for _, field := range value.Fields() {
+			wantStorable(t, field)
 		}
 	}
 }
