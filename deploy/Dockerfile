@@ -1,6 +1,6 @@
 # One image for every process. From the top of the repository:
 #   docker build -f deploy/Dockerfile -t prosa .
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

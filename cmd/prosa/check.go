@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,8 +18,6 @@ import (
 	"time"
 	"unicode"
 
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/prosahq/prosa/internal/egress"

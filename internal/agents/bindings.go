@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"encoding/json/jsontext"
-
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
 	"github.com/prosahq/prosa/internal/mcpclient"
@@ -96,7 +94,7 @@ func checkFixed(schema *toolschema.Schema, name string, value json.RawMessage) e
 	if len(value) > maxFixedBytes {
 		return fmt.Errorf("%d bytes, limit %d", len(value), maxFixedBytes)
 	}
-	if !jsontext.Value(value).IsValid() {
+	if !value.IsValid() {
 		return errors.New("must be JSON in UTF-8, with no key given twice")
 	}
 	if path, ok := ContextField(value); ok {

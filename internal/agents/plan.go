@@ -3,11 +3,11 @@ package agents
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"time"
 
-	"encoding/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/models"

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"fmt"
 	"maps"
 	"strings"
 
-	jsonv2 "encoding/json/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/effects"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"regexp"
@@ -11,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"encoding/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/db"

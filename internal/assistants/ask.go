@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strings"
 	"time"
 
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"

@@ -3,14 +3,14 @@ package assistants
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"log/slog"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/prosahq/prosa/internal/safe"

@@ -3,12 +3,12 @@ package assistants
 import (
 	"bytes"
 	"context"
+	"encoding/json/v2"
 	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"encoding/json/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/prosahq/prosa/internal/fault"

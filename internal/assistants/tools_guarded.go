@@ -2,11 +2,10 @@ package assistants
 
 import (
 	"context"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/approvals"
 	"github.com/prosahq/prosa/internal/elements"
@@ -54,7 +53,7 @@ type sending struct {
 }
 
 func (s sending) message(to outreach.Address) outreach.Message {
-	return outreach.Message{Address: to, Text: s.Text, Elements: each(s.Elements, func(e element) stdjson.RawMessage { return stdjson.RawMessage(e.Value) })}
+	return outreach.Message{Address: to, Text: s.Text, Elements: each(s.Elements, func(e element) jsontext.Value { return e.Value })}
 }
 
 func (s sending) plan(ctx context.Context, c call) (plan, error) {

@@ -1,12 +1,12 @@
 package db
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"reflect"
 	"strings"
 	"time"
 
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )

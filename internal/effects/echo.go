@@ -2,13 +2,12 @@ package effects
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
-
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 )
 
 // maxEncodings bounds how many times JSON is looked for inside a JSON string.

@@ -2,12 +2,12 @@ package effects
 
 import (
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 
-	jsonv2 "encoding/json/v2"
 	"pgregory.net/rapid"
 )
 

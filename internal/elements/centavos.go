@@ -1,14 +1,13 @@
 package elements
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/plain"
 )

@@ -1,11 +1,10 @@
 package elements
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"maps"
 	"slices"
-
-	"encoding/json/v2"
 )
 
 // Parameters are a template's variables, either all named or all positional. In

@@ -2,12 +2,12 @@ package elements
 
 import (
 	stdjson "encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 
-	"encoding/json/v2"
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 )

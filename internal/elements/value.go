@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"math"
 	"net/url"
@@ -8,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"encoding/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/prosahq/prosa/internal/plain"

@@ -5,8 +5,8 @@ package id
 import (
 	"encoding/binary"
 	"errors"
-
 	"uuid"
+
 	"github.com/jackc/pgx/v5/pgtype"
 )
 

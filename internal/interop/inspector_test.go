@@ -12,16 +12,14 @@ import (
 	"github.com/prosahq/prosa/internal/apptest"
 )
 
-// The Inspector's whole package asks for Node 22, but its command line alone runs on Node 20.
-// Later releases of that (0.17.2, 1.0.5) look for their own package.json from the working folder.
 const (
-	inspectorPackage = "@modelcontextprotocol/inspector-cli"
-	inspectorVersion = "0.16.8"
+	inspectorPackage = "@modelcontextprotocol/inspector"
+	inspectorVersion = "2.19.0"
 )
 
 func TestInspectorListsAndCallsOurTools(t *testing.T) {
 	t.Parallel()
-	script := filepath.Join(install(t, inspectorPackage, inspectorVersion), "build", "cli.js")
+	script := filepath.Join(install(t, inspectorPackage, inspectorVersion), "clients", "launcher", "build", "index.js")
 	app := apptest.New(t)
 	app.Model.Next(apptest.Says("Hi"))
 	app.Customer.Asks("Hello")

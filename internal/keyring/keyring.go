@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-
 	"uuid"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"

@@ -3,11 +3,10 @@ package mcpclient
 import (
 	"context"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
-
-	"encoding/json/jsontext"
 )
 
 // maxRounds bounds how often a modern server may ask to be called back.
@@ -86,7 +85,7 @@ func (call *Call) request() (*request, error) {
 	if !present(call.Arguments) {
 		call.Arguments = json.RawMessage("{}")
 	}
-	if jsontext.Value(call.Arguments).Kind() != '{' {
+	if call.Arguments.Kind() != '{' {
 		return nil, errors.New("the arguments are not a JSON object")
 	}
 	req := &request{method: methodCall, call: call}

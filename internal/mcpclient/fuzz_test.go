@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,8 +11,6 @@ import (
 	"testing"
 	"testing/iotest"
 	"unicode/utf8"
-
-	"encoding/json/jsontext"
 )
 
 func FuzzEventStream(f *testing.F) {
@@ -57,7 +56,7 @@ func FuzzJSONRPC(f *testing.F) {
 			}
 			got := wire.result(m.Result, hidden)
 			all := []byte(fmt.Sprint(got.Text, string(got.Structured)))
-			if len(got.Text) != len(got.Types) || got.Structured != nil && !jsontext.Value(got.Structured).IsValid(lenient) ||
+			if len(got.Text) != len(got.Types) || got.Structured != nil && !got.Structured.IsValid(lenient) ||
 				!utf8.Valid(all) || got.IsError && bytes.Contains(all, []byte("the-secret-key")) {
 				t.Fatalf("got %+v, %s", got, all)
 			}
@@ -72,7 +71,7 @@ func FuzzTool(f *testing.F) {
 			return
 		}
 		tool, problem := parseTool(raw, true)
-		if problem == "" && (tool.Name == "" || len(tool.InputSchema) > 0 && !jsontext.Value(tool.InputSchema).IsValid()) {
+		if problem == "" && (tool.Name == "" || len(tool.InputSchema) > 0 && !tool.InputSchema.IsValid()) {
 			t.Fatalf("%+v is offered as callable", tool)
 		}
 	})

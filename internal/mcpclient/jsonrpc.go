@@ -3,15 +3,14 @@ package mcpclient
 import (
 	"bytes"
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 )
 
 const (

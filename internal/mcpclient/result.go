@@ -3,13 +3,11 @@ package mcpclient
 import (
 	"cmp"
 	"encoding/base64"
-	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
-
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/plain"
 )
@@ -24,7 +22,7 @@ type Result struct {
 	// Structured is structuredContent as written, or nil. A result with neither
 	// it nor content, as when a hand-written server returns its data bare, is
 	// put here whole.
-	Structured stdjson.RawMessage `json:"structured,omitzero"`
+	Structured jsontext.Value `json:"structured,omitzero"`
 	// IsError marks a failure that the tool reports. The secrets of the Config
 	// are then masked in the result.
 	IsError bool `json:"is_error,omitzero"`
@@ -65,7 +63,7 @@ func (w *wireResult) result(raw []byte, hidden *secrets) Result {
 	}
 	switch {
 	case !isEmpty(w.Structured), len(w.Content) == 0 && present(w.Structured):
-		r.Structured = stdjson.RawMessage(w.Structured)
+		r.Structured = w.Structured
 	case w.Content == nil && w.ResultType == "" && !isEmpty(raw) && string(raw) != "{}":
 		r.Structured = raw
 	}
@@ -78,7 +76,7 @@ func (w *wireResult) result(raw []byte, hidden *secrets) Result {
 			if !masked.IsValid(lenient) {
 				masked = appendString(nil, string(masked))
 			}
-			r.Structured = stdjson.RawMessage(masked)
+			r.Structured = masked
 		}
 	}
 	return r

@@ -2,7 +2,6 @@ package mcpclient
 
 import (
 	"context"
-
 	"encoding/json/v2"
 )
 

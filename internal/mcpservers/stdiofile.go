@@ -2,14 +2,13 @@ package mcpservers
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"slices"
 	"sync"
-
-	"encoding/json/v2"
 
 	"github.com/prosahq/prosa/internal/id"
 )

@@ -2,11 +2,11 @@ package mcpservers
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"sync"
 
-	"encoding/json/v2"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"

@@ -3,11 +3,11 @@ package mcpservers
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/prosahq/prosa/internal/db"

@@ -2,13 +2,12 @@ package mcpservers
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
-
-	"encoding/json/v2"
-	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/mcpclient"

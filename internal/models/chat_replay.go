@@ -2,7 +2,6 @@ package models
 
 import (
 	"encoding/json"
-
 	jsonv2 "encoding/json/v2"
 )
 

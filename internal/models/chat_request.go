@@ -3,9 +3,9 @@ package models
 import (
 	"bytes"
 	"encoding/json"
-
-	jsonv2 "encoding/json/v2"
 	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
+
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 )

@@ -1,6 +1,7 @@
 package packs
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"reflect"
@@ -9,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"encoding/json/v2"
 	"github.com/tidwall/gjson"
 )
 

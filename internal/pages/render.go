@@ -1,18 +1,14 @@
 package pages
 
 import (
-	"bytes"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/prosahq/prosa/internal/fault"
 )
@@ -27,18 +23,33 @@ const (
 const maxHTMLBytes = 1 << 20
 
 // markdown has no parser for HTML, which therefore stays text.
-var markdown = sync.OnceValue(func() goldmark.Markdown {
-	readsHTML := func(p util.PrioritizedValue) bool {
-		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
-	}
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), readsHTML)...),
-			parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), readsHTML)...),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.Linkify),
-		goldmark.WithRendererOptions(html.WithHardWraps()))
-})
+var markdown = parser.New(
+	parser.WithDefaultParsers(false),
+	parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 100),
+		util.Prioritized(parser.NewThematicBreakParser(), 200),
+		util.Prioritized(parser.NewListParser(), 300),
+		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(parser.NewCodeBlockParser(), 500),
+		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(parser.NewBlockquoteParser(), 800),
+		util.Prioritized(parser.NewParagraphParser(), 1000),
+	),
+	parser.WithInlineParsers(
+		util.Prioritized(parser.NewCodeSpanParser(), 100),
+		util.Prioritized(parser.NewLinkParser(), 200),
+		util.Prioritized(parser.NewAutoLinkParser(), 300),
+		util.Prioritized(parser.NewEmphasisParser(), 500),
+	),
+	parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](parser.LinkReferenceParagraphTransformer, 100)),
+	parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewLinkifyParser()),
+)
+
+var renderer = html.New(html.WithHardWraps(), html.WithExtensions(
+	extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+	extension.NewStrikethroughHTMLRenderer(),
+))
 
 // render gives HTML that runs nothing, loads nothing, and has no relative link, which would lead into the panel.
 func render(written string) (string, error) {
@@ -47,10 +58,10 @@ func render(written string) (string, error) {
 		return "", fault.Invalid("markdown", "limit %d lines, and %d columns in a table", maxLines, maxColumns)
 	}
 	source := []byte(written)
-	document := markdown().Parser().Parse(text.NewReader(source))
+	document := markdown.Parse(source)
 	disarm(document, source)
 	var page strings.Builder
-	if err := markdown().Renderer().Render(&page, source, document); err != nil {
+	if err := renderer.Render(&page, source, document); err != nil {
 		return "", err
 	}
 	if page.Len() > maxHTMLBytes {
@@ -72,12 +83,12 @@ func disarm(parent ast.Node, source []byte) {
 		case *ast.Image:
 			unwrap(node)
 		case *ast.Link:
-			if !allowed(node.Destination) {
+			if !allowed(node.Destination.Value(source)) {
 				unwrap(node)
 			}
 		case *ast.AutoLink:
-			if node.AutoLinkType == ast.AutoLinkURL && !allowed(node.URL(source)) {
-				parent.ReplaceChild(parent, node, ast.NewString(node.Label(source)))
+			if !allowed(node.Destination.Value(source)) {
+				parent.ReplaceChild(node, ast.NewText(node.Label))
 			}
 		}
 	}
@@ -86,13 +97,13 @@ func disarm(parent ast.Node, source []byte) {
 func unwrap(node ast.Node) {
 	parent := node.Parent()
 	for node.HasChildren() {
-		parent.InsertBefore(parent, node, node.FirstChild())
+		parent.InsertBefore(node, node.FirstChild())
 	}
-	parent.RemoveChild(parent, node)
+	parent.RemoveChild(node)
 }
 
-func allowed(address []byte) bool {
+func allowed(address string) bool {
 	return slices.ContainsFunc([]string{"https://", "http://", "mailto:", "tel:"}, func(start string) bool {
-		return bytes.HasPrefix(bytes.ToLower(address), []byte(start))
+		return strings.HasPrefix(strings.ToLower(address), start)
 	})
 }

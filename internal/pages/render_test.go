@@ -51,7 +51,7 @@ func wantInert(t interface{ Fatalf(string, ...any) }, page string) {
 			t.Fatalf("%s in %s", token, page)
 		}
 		for _, a := range token.Attr {
-			if !slices.Contains([]string{"align", "class", "tabindex", "title", "start"}, a.Key) && (a.Key != "href" || !allowed([]byte(a.Val))) {
+			if !slices.Contains([]string{"align", "class", "tabindex", "title", "start"}, a.Key) && (a.Key != "href" || !allowed(a.Val)) {
 				t.Fatalf("%s in %s", token, page)
 			}
 		}

@@ -3,6 +3,7 @@ package toolschema
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"encoding/json/jsontext"
 )
 
 // object is a JSON object that keeps its key order. The other JSON values are nil,

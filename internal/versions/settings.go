@@ -3,11 +3,10 @@ package versions
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"maps"
 	"slices"
-
-	jsonv2 "encoding/json/v2"
-	"encoding/json/jsontext"
 
 	"github.com/prosahq/prosa/internal/agents"
 )

@@ -5,11 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // maxMarkdownBytes is eight full messages. Parsing is quadratic in the worst case.
@@ -17,7 +16,8 @@ const maxMarkdownBytes = 32 << 10
 
 // markdownParser leaves out HTML, link definitions and underlined headings,
 // which in a chat are nearly always meant as the text that they look like.
-var markdownParser = parser.NewParser(
+var markdownParser = parser.New(
+	parser.WithDefaultParsers(false),
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
 		util.Prioritized(parser.NewListParser(), 300),
@@ -32,8 +32,8 @@ var markdownParser = parser.NewParser(
 		util.Prioritized(parser.NewCodeSpanParser(), 100),
 		util.Prioritized(parser.NewLinkParser(), 200),
 		util.Prioritized(parser.NewEmphasisParser(), 500),
-		util.Prioritized(extension.NewStrikethroughParser(), 500),
 	),
+	parser.WithExtensions(extension.NewStrikethroughParser()),
 )
 
 // Format turns Markdown into WhatsApp's formatting. URLs, e-mail addresses, Pix
@@ -46,7 +46,7 @@ func Format(markdown string) string {
 	}
 	masked, hidden := mask(markdown)
 	f := formatter{source: []byte(masked)}
-	f.block(markdownParser.Parse(text.NewReader(f.source)))
+	f.block(markdownParser.Parse(f.source))
 	f.out.Write(f.source[f.done:])
 	return unmask(f.out.String(), hidden)
 }
@@ -119,20 +119,20 @@ func (f *formatter) lineEnd(at int) int {
 
 func (f *formatter) block(node ast.Node) {
 	switch node := node.(type) {
-	case *ast.Paragraph, *ast.TextBlock:
-		if lines := node.Lines(); lines.Len() > 0 {
-			f.replace(lines.At(0).Start, lines.At(lines.Len()-1).Stop, flattenTables(f.inlines(node, style{lines: lines})))
+	case *ast.Paragraph:
+		if lines := node.Source(); len(lines) > 0 {
+			f.replace(lines[0].Start, lines[len(lines)-1].Stop, flattenTables(f.inlines(node, style{lines: lines})))
 		}
 	case *ast.Heading:
-		if lines := node.Lines(); lines.Len() > 0 {
+		if lines := node.Source(); len(lines) > 0 {
 			title := f.inlines(node, style{lines: lines, bold: true})
-			f.replace(node.Pos(), f.lineEnd(lines.At(0).Stop), wrap("*", title))
+			f.replace(node.Pos(), f.lineEnd(lines[0].Stop), wrap("*", title))
 		}
 	case *ast.ThematicBreak:
 		f.replace(node.Pos(), f.lineEnd(node.Pos()), "———")
-	case *ast.FencedCodeBlock:
-		if node.Info != nil && node.Lines().Len() > 0 && languageTag.Match(node.Info.Value(f.source)) {
-			f.replace(node.Info.Segment.Start, node.Info.Segment.Stop, "")
+	case *ast.CodeBlock:
+		if len(node.Value.Segments()) > 0 && languageTag.Match(node.Info.Bytes(f.source)) {
+			f.replace(node.Info.Index().Start, node.Info.Index().Stop, "")
 		}
 	default:
 		for child := node.FirstChild(); child != nil; child = child.NextSibling() {

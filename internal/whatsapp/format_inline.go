@@ -2,22 +2,25 @@ package whatsapp
 
 import (
 	"bytes"
+	"regexp"
 	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // style is what surrounds an inline node.
 type style struct {
-	lines *text.Segments
+	lines []text.Segment
 	bold  bool
 }
+
+// escaped is all that is decoded: in a chat, &copy; is meant as written.
+var escaped = regexp.MustCompile(`\\([[:punct:]])`)
 
 func (f *formatter) inlines(parent ast.Node, s style) string {
 	var out strings.Builder
@@ -30,52 +33,51 @@ func (f *formatter) inlines(parent ast.Node, s style) string {
 func (f *formatter) inline(node ast.Node, s style) string {
 	switch node := node.(type) {
 	case *ast.Text:
-		value := string(util.UnescapePunctuations(node.Value(f.source)))
+		value := escaped.ReplaceAllString(node.Value.Str(f.source), "$1")
 		if node.SoftLineBreak() || node.HardLineBreak() {
-			value += f.lineBreak(node.Segment.Stop, s.lines)
+			value += f.lineBreak(node.Value.Index().Stop, s.lines)
 		}
 		return value
 	case *ast.CodeSpan:
-		// The node's children leave out the backticks and the space inside them.
-		rest := f.source[node.Pos():]
-		ticks := rest[:len(rest)-len(bytes.TrimLeft(rest, "`"))]
-		end := len(ticks)
-		if last, ok := node.LastChild().(*ast.Text); ok {
-			end = last.Segment.Stop - node.Pos()
-		}
-		return string(rest[:end+bytes.Index(rest[end:], ticks)+len(ticks)])
+		// The node leaves out the backticks, which are as many before it as after.
+		lines := node.Value.Indices()
+		last := lines[len(lines)-1].Stop
+		closing := f.source[last+bytes.IndexByte(f.source[last:], '`'):]
+		after := bytes.TrimLeft(closing, "`")
+		return string(f.source[lines[0].Start-(len(closing)-len(after)) : len(f.source)-len(after)])
 	case *ast.Emphasis:
-		return f.emphasis(node, s)
+		return f.emphasis(node, "*", s)
+	case *ast.Strong:
+		return f.emphasis(node, "**", s)
 	case *extast.Strikethrough:
 		return wrap("~", f.inlines(node, s))
 	case *ast.Link:
-		return link(f.inlines(node, s), string(node.Destination))
+		return link(f.inlines(node, s), node.Destination.Str(f.source))
 	case *ast.Image:
-		return link(f.inlines(node, s), string(node.Destination))
+		return link(f.inlines(node, s), node.Destination.Str(f.source))
 	}
 	return f.inlines(node, s)
 }
 
 // lineBreak returns the source from a line's last text to the next line's
 // first, which holds the indentation and the marks of a quote.
-func (f *formatter) lineBreak(from int, lines *text.Segments) string {
-	next := sort.Search(lines.Len(), func(i int) bool { return lines.At(i).Stop > from }) + 1
-	if next >= lines.Len() {
-		return string(f.source[from:max(from, lines.At(lines.Len()-1).Stop)])
+func (f *formatter) lineBreak(from int, lines []text.Segment) string {
+	next := sort.Search(len(lines), func(i int) bool { return lines[i].Stop > from }) + 1
+	if next >= len(lines) {
+		return string(f.source[from:max(from, lines[len(lines)-1].Stop)])
 	}
-	return strings.TrimPrefix(string(f.source[from:lines.At(next).Start]), `\`)
+	return strings.TrimPrefix(string(f.source[from:lines[next].Start]), `\`)
 }
 
-func (f *formatter) emphasis(node *ast.Emphasis, s style) string {
+func (f *formatter) emphasis(node ast.Node, stars string, s style) string {
 	if before, ok := node.PreviousSibling().(*ast.Text); ok && !before.SoftLineBreak() && !before.HardLineBreak() {
 		// Inside a word, as in 2*3*4, asterisks are not formatting.
-		if r, _ := utf8.DecodeLastRune(before.Value(f.source)); unicode.IsLetter(r) || unicode.IsDigit(r) {
-			stars := strings.Repeat("*", node.Level)
+		if r, _ := utf8.DecodeLastRune(before.Value.Bytes(f.source)); unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return stars + f.inlines(node, s) + stars
 		}
 	}
 	switch {
-	case node.Level == 1:
+	case stars == "*":
 		return wrap("_", f.inlines(node, s))
 	case s.bold:
 		return f.inlines(node, s)

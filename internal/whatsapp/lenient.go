@@ -1,11 +1,11 @@
 package whatsapp
 
 import (
+	"encoding/json/jsontext"
 	"iter"
 	"strings"
 	"time"
 
-	"encoding/json/jsontext"
 	"github.com/tidwall/gjson"
 )
 

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 // The browser is far from the business, whose clock the calendar must keep.
 test.use({ timezoneId: 'Asia/Tokyo' })

@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import type { Page } from '@playwright/test'
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 const tool = (name: string, properties = {}) => ({
   name,

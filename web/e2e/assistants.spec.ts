@@ -1,4 +1,4 @@
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 test("an assistant's message goes out only when a person allows it", async ({ page, shop, signIn, stack, request }) => {
   const ana = shop.customer('Ana Lima')

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 const priceList = `Tabela de preços;;;
 

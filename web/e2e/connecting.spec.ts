@@ -1,5 +1,5 @@
-import { expect, expectAccessible, test } from './support/fixtures'
-import { createNumber } from './support/seed'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { createNumber } from './support/seed.ts'
 
 test('a new admin lands on the checklist, adds a model and skips the server', async ({ page, stack, signIn }) => {
   await signIn('admin')

@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
-import { test as base, expect, expectAccessible } from './support/fixtures'
-import { webRoot } from './support/stack'
+import { test as base, expect, expectAccessible } from './support/fixtures.ts'
+import { webRoot } from './support/stack.ts'
 
 const test = base.extend<{ links: Record<string, string> }>({
   baseURL: undefined, // the demo is an installation of its own

@@ -1,5 +1,5 @@
-import { expect, expectAccessible, test } from './support/fixtures'
-import { password } from './support/seed'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { password } from './support/seed.ts'
 
 test.use({ installation: 'first-run' })
 

@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test'
-import { expect, expectAccessible, test } from './support/fixtures'
-import type { Shop } from './support/seed'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import type { Shop } from './support/seed.ts'
 
 type Customer = ReturnType<Shop['customer']>
 

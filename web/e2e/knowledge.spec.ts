@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import type { Page } from '@playwright/test'
-import { expect, expectAccessible, test } from './support/fixtures'
-import { webRoot } from './support/stack'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { webRoot } from './support/stack.ts'
 
 const file = (name: string, text: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text, 'latin1') })
 const row = (page: Page, name: string) => page.getByRole('row').filter({ hasText: name })

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { expect, expectAccessible, test } from './support/fixtures'
-import { operatorApi, password } from './support/seed'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { operatorApi, password } from './support/seed.ts'
 
 test('an admin follows an alert to the usage, and sets a budget', async ({ page, stack, tenant, signIn }) => {
   await signIn('admin')

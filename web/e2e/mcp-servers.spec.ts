@@ -1,5 +1,5 @@
-import { expect, expectAccessible, test } from './support/fixtures'
-import { startMcpServer } from './support/mcp'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { startMcpServer } from './support/mcp.ts'
 
 test('a server is tested broken and working, saved, and a tool is run by hand', async ({ page, stack, signIn }) => {
   await signIn('admin')

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { expect, test } from './support/fixtures'
-import { webRoot } from './support/stack'
+import { expect, test } from './support/fixtures.ts'
+import { webRoot } from './support/stack.ts'
 
 const priceList = `Tabela de preços;;
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { expect, expectAccessible, test } from './support/fixtures'
-import { newEmail, operatorApi, password } from './support/seed'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { newEmail, operatorApi, password } from './support/seed.ts'
 
 test("an operator's day: adds a tenant, and finds a broken one", async ({ page, browser, stack, shop, signIn }) => {
   const mark = randomUUID().slice(0, 6)

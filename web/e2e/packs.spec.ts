@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises'
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 test('a shipped pack is reviewed, installed, exported and installed again', async ({ page, stack, shop, signIn }) => {
   await signIn('admin')

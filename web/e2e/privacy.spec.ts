@@ -1,4 +1,4 @@
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 test('an owner shortens retention, exports and closes the account', async ({ page, tenant, signIn }) => {
   await signIn('owner')

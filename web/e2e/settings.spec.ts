@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { Page } from '@playwright/test'
-import { seriousViolations } from './support/browser'
-import { expect, expectAccessible, test } from './support/fixtures'
-import { apiFor, newEmail } from './support/seed'
+import { seriousViolations } from './support/browser.ts'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { apiFor, newEmail } from './support/seed.ts'
 
 const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).first().click()
 

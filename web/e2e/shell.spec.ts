@@ -1,5 +1,5 @@
-import { expect, expectAccessible, test } from './support/fixtures'
-import { newEmail, password } from './support/seed'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import { newEmail, password } from './support/seed.ts'
 
 test('an invitation works once, and an attendant sees only their screens', async ({ page, tenant }) => {
   const { url = '' } = await tenant.api('post', '/invitations', { body: { email: newEmail(), role: 'attendant' } })

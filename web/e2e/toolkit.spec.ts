@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
-import { seriousViolations } from './support/browser'
-import { expect, expectAccessible, test } from './support/fixtures'
-import type { Shop } from './support/seed'
+import { seriousViolations } from './support/browser.ts'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
+import type { Shop } from './support/seed.ts'
 
 /** Has a customer write, and the shop's agent answer by calling built-in tools. */
 async function agentCalls(shop: Shop, calls: Record<string, object>) {

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, test } from './support/fixtures'
+import { expect, expectAccessible, test } from './support/fixtures.ts'
 
 test('a conversation becomes a test, which catches a broken draft, and the agent is rolled back', async ({
   page,

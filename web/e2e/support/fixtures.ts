@@ -1,7 +1,7 @@
 import { test as base, expect, type Page } from '@playwright/test'
-import { seriousViolations } from './browser'
-import { createShop, createTenant, createUser, password, type Role, type Shop, type Tenant } from './seed'
-import { runningStack, type Stack, startStack } from './stack'
+import { seriousViolations } from './browser.ts'
+import { createShop, createTenant, createUser, password, type Role, type Shop, type Tenant } from './seed.ts'
+import { runningStack, type Stack, startStack } from './stack.ts'
 
 export { expect }
 

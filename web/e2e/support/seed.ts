@@ -1,7 +1,7 @@
 import { randomInt, randomUUID } from 'node:crypto'
 import createClient from 'openapi-fetch'
-import type { Arguments, Method, Path, Reply } from '../../src/api/types'
-import type { Stack } from './stack'
+import type { Arguments, Method, Path, Reply } from '../../src/api/types.ts'
+import type { Stack } from './stack.ts'
 
 export const password = 'uma boa prosa na varanda'
 

@@ -2,9 +2,9 @@
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { chromium } from '@playwright/test'
-import { launchOptions, seriousViolations } from '../support/browser'
-import { password } from '../support/seed'
-import { folderOf, runningStack } from '../support/stack'
+import { launchOptions, seriousViolations } from '../support/browser.ts'
+import { password } from '../support/seed.ts'
+import { folderOf, runningStack } from '../support/stack.ts'
 
 const { values: options, positionals: paths } = parseArgs({
   allowPositionals: true,

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createServer } from 'vite'
-import { createShop, createTenant, createUser, names, password, type Role } from '../support/seed'
-import { folderOf, freePort, startStack, webRoot } from '../support/stack'
+import { createShop, createTenant, createUser, names, password, type Role } from '../support/seed.ts'
+import { folderOf, freePort, startStack, webRoot } from '../support/stack.ts'
 
 const name = process.env.STACK ?? 'dev'
 const port = await freePort()

@@ -4540,7 +4540,7 @@ export interface components {
              * @enum {string|null}
              */
             permission_mode?: "full_access" | "ask_writes" | "ask_always" | "read_only" | null;
-            provider_id?: string;
+            provider_id?: string | null;
             /** @description none, minimal, low, medium, high, xhigh or max. Empty leaves it to the provider. */
             reasoning_effort?: string | null;
             /** @description At most 20, and 3 levels deep. In an update they replace the stored ones. */

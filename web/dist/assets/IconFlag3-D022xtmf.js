@@ -1,0 +1,1 @@
+import{R as e}from"./index-DBZhy3YM.js";var t=e(`outline`,`flag-3`,`Flag3`,[[`path`,{d:`M5 14h14l-4.5 -4.5l4.5 -4.5h-14v16`,key:`svg-0`}]]);export{t};

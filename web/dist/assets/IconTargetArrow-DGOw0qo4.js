@@ -1,1 +1,0 @@
-import{R as e}from"./index-BTCdG_yj.js";var t=e(`outline`,`target-arrow`,`TargetArrow`,[[`path`,{d:`M11 12a1 1 0 1 0 2 0a1 1 0 1 0 -2 0`,key:`svg-0`}],[`path`,{d:`M12 7a5 5 0 1 0 5 5`,key:`svg-1`}],[`path`,{d:`M13 3.055a9 9 0 1 0 7.941 7.945`,key:`svg-2`}],[`path`,{d:`M15 6v3h3l3 -3h-3v-3l-3 3`,key:`svg-3`}],[`path`,{d:`M15 9l-3 3`,key:`svg-4`}]]);export{t};

@@ -1,1 +1,0 @@
-import{_n as e,k as n}from"./index-BTCdG_yj.js";import{r}from"./ui-CROcJabs.js";import{t}from"./text-CLHBDvI-.js";var i=e(),a=e=>n(`/alerts`).data?.items.filter(({channel_id:n})=>n===e);function o({id:e}){let n=t(),o=a(e);return o?i.jsx(r,{tone:o.length?`bad`:`good`,children:n(o.length?`troubled`:`connected`)}):null}export{a as n,o as t};

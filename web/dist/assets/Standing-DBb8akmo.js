@@ -1,0 +1,1 @@
+import{_n as e,k as n}from"./index-DBZhy3YM.js";import{r}from"./ui-OCQGf-Gx.js";import{t}from"./text-BBKcrxX4.js";var i=e(),a=e=>n(`/alerts`).data?.items.filter(({channel_id:n})=>n===e);function o({id:e}){let n=t(),o=a(e);return o?i.jsx(r,{tone:o.length?`bad`:`good`,children:n(o.length?`troubled`:`connected`)}):null}export{a as n,o as t};

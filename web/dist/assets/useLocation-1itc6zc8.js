@@ -1,0 +1,1 @@
+import{at as e,ot as t,st as n}from"./index-DBZhy3YM.js";function r(r){let i=t();return n(i.stores.location,e(r,i))}export{r as t};

@@ -1,1 +1,0 @@
-import{at as e,ot as t,st as n}from"./index-BTCdG_yj.js";function r(r){let i=n();return t(i.stores.location,e(r,i))}export{r as t};
