@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { launchOptions } from './e2e/support/browser'
+import { launchOptions } from './e2e/support/browser.ts'
 
 const name = process.env.STACK
 

@@ -17,15 +17,16 @@ export const launchOptions = {
   args: ['--disable-gpu', '--disable-quic'],
 }
 
-/** What axe finds serious or critical on the page as it is now, one line for each element. */
-export async function seriousViolations(page: Page) {
+/** What axe finds serious or critical on the page as it is now, one line for each element. `only` names its rules. */
+export async function seriousViolations(page: Page, only?: string[]) {
   // Colours are judged at the end of their transitions, each of which may start another in a child.
   await page.evaluate(() => {
     for (let depth = 0; depth < 20; depth++) {
       for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish()
     }
   })
-  const { violations } = await new AxeBuilder({ page }).analyze()
+  const axe = new AxeBuilder({ page })
+  const { violations } = await (only ? axe.withRules(only) : axe).analyze()
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`))

@@ -60,6 +60,7 @@ export async function expectAccessible(page: Page) {
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme })
     await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', colorScheme)
-    expect(await seriousViolations(page), colorScheme).toEqual([])
+    const rules = colorScheme === 'dark' ? ['color-contrast', 'link-in-text-block'] : undefined // the rest is the same in both
+    expect(await seriousViolations(page, rules), colorScheme).toEqual([])
   }
 }
