@@ -13,8 +13,10 @@ import (
 // with thousands of turns would double its memory; and an idle one would keep what it last needed.
 const (
 	// Garbage may grow to leastPercent of what is live, or to what headroomFor of work makes, up to maxHeadroom.
+	// A process that is not calm gets at least busyHeadroom.
 	leastPercent = 25
 	headroomFor  = 300 * time.Millisecond
+	busyHeadroom = 16 << 20
 	maxHeadroom  = 48 << 20
 	// Memory goes back to the system when a process has made under calmRate bytes a second for calmAfter.
 	calmRate  = 4 << 20
@@ -44,14 +46,15 @@ func paceCollector(ctx context.Context) {
 		rate := float64(samples[0].Value.Uint64()-allocated) / paceEvery.Seconds()
 		allocated = samples[0].Value.Uint64()
 		live := float64(samples[1].Value.Uint64() + samples[2].Value.Uint64() + 1<<20)
-		if next := max(int(100*min(rate*headroomFor.Seconds(), maxHeadroom)/live), leastPercent); next != percent {
-			percent = next
-			debug.SetGCPercent(percent)
-		}
+		headroom := min(rate*headroomFor.Seconds(), maxHeadroom)
 		if calm += paceEvery; rate > calmRate {
-			calm = 0
+			calm, headroom = 0, max(headroom, busyHeadroom)
 		} else if calm == calmAfter {
 			debug.FreeOSMemory()
+		}
+		if next := max(int(100*headroom/live), leastPercent); next != percent {
+			percent = next
+			debug.SetGCPercent(percent)
 		}
 	}
 }
