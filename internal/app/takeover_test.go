@@ -10,9 +10,10 @@ import (
 
 func TestTakeoverBeforeTheTurn(t *testing.T) {
 	t.Parallel()
-	app := apptest.New(t, apptest.Agent(object{"burst_window_ms": 60_000}))
+	app := apptest.New(t, apptest.NoWorker()) // one would start thinking at once
 	app.Customer.Says("hello")
 	app.Customer.SetStatus("human")
+	app.StartWorker()
 	app.Drain()
 	app.Customer.Asks("anyone?")
 	app.Model.Want(0)
