@@ -114,3 +114,17 @@ func TestHistoryShrinksForASmallContext(t *testing.T) {
 	wantEqual(t, "then", prompts[2].Texts(models.User), []string{"short"})
 	app.Customer.WantStatus("bot", "")
 }
+
+func TestWhatAModelRefusedOutlivesTheAgentsReload(t *testing.T) {
+	t.Parallel()
+	app := apptest.New(t, apptest.Agent(object{"temperature": 0.5}))
+	app.Model.Next(apptest.Fails(http.StatusBadRequest, "Unsupported parameter: 'temperature'"))
+	app.Customer.Asks("hello")
+	app.Patch("/agents/"+app.AgentID, object{"instructions": "Be brief."})
+	app.Customer.Asks("again")
+	var sent []bool
+	for _, prompt := range app.Model.Want(3) {
+		sent = append(sent, prompt.Body.Get("temperature").Exists())
+	}
+	wantEqual(t, "temperature sent", sent, []bool{true, false, false})
+}

@@ -13,12 +13,13 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// Client calls one provider. It is safe for concurrent use, and worth keeping:
-// it remembers what each model has refused.
+// Client calls one provider. It is safe for concurrent use.
 type Client struct {
 	// Completed, if set before the Client is used, is told how each call to Complete
 	// ended, unless the Client's own settings refused it.
 	Completed func(context.Context, error)
+	// Lessons start empty. Set them before the Client is used, to share them with the provider's other clients.
+	Lessons Lessons
 
 	http     *http.Client
 	provider Provider // with its defaults filled in
@@ -27,7 +28,6 @@ type Client struct {
 	secrets  []string
 	habits   quirks
 	invalid  *fault // set when the provider's settings cannot work
-	lessons  *lru.Cache[lessonKey, adjustments]
 	timeout  time.Duration
 	spent    func(ctx context.Context, model string, used Usage)
 }
@@ -38,11 +38,21 @@ const (
 	maxLessons     = 256
 )
 
+// Lessons is what each of a provider's models has refused.
+type Lessons struct {
+	cache *lru.Cache[lessonKey, adjustments]
+}
+
+// NewLessons returns Lessons with nothing in them.
+func NewLessons() Lessons {
+	cache, _ := lru.New[lessonKey, adjustments](maxLessons) // fails only on a size below 1
+	return Lessons{cache}
+}
+
 // New does no I/O. Settings that cannot work fail each call as a BadRequest.
 // Which addresses and redirects are allowed is up to httpClient.
 func New(httpClient *http.Client, provider Provider) *Client {
-	c := &Client{http: httpClient, timeout: attemptTimeout}
-	c.lessons, _ = lru.New[lessonKey, adjustments](maxLessons) // fails only on a size below 1
+	c := &Client{http: httpClient, timeout: attemptTimeout, Lessons: NewLessons()}
 
 	base, err := url.Parse(strings.TrimSpace(provider.BaseURL))
 	if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
@@ -66,7 +76,7 @@ func New(httpClient *http.Client, provider Provider) *Client {
 
 func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 	key := lessonKey{req.Model, req.ReasoningEffort, len(req.Tools) > 0}
-	adjusted, _ := c.lessons.Get(key)
+	adjusted, _ := c.Lessons.cache.Get(key)
 	corrections := 0
 	retries := backoff{window: req.RetryFor}
 	var total Response
@@ -98,7 +108,7 @@ func (c *Client) complete(ctx context.Context, req Request) (Response, error) {
 		if f == nil {
 			// Only success proves that an adjustment was the right one.
 			if corrections > 0 {
-				c.lessons.Add(key, adjusted.lasting())
+				c.Lessons.cache.Add(key, adjusted.lasting())
 			}
 			step.Usage, step.Attempts, step.Adjustments = total.Usage, total.Attempts, adjusted.describe(req)
 			return step, nil

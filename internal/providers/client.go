@@ -15,7 +15,19 @@ import (
 const (
 	listTimeout = 15 * time.Second
 	callTimeout = 45 * time.Second
+
+	// What a provider's models refused outlives its clients, for up to maxTaught providers.
+	maxTaught = 4096
+	taughtFor = 24 * time.Hour
 )
+
+// endpoint is a provider, with the settings that decide what it refuses.
+type endpoint struct {
+	provider id.Provider
+	baseURL  string
+	api      models.API
+	dialect  models.Dialect
+}
 
 // Client returns a client with the provider's present settings. Each call reads the database.
 func (s *Store) Client(ctx context.Context, tenant id.Tenant, provider id.Provider) (*models.Client, error) {
@@ -35,6 +47,12 @@ func (s *Store) Client(ctx context.Context, tenant id.Tenant, provider id.Provid
 		ID: r.id.String(), BaseURL: r.baseURL, APIKey: secret.APIKey, API: r.api, Dialect: r.dialect, Header: header,
 	})
 	client.Completed = (&health{db: s.db, tenant: tenant, provider: provider}).completed
+	key := endpoint{provider, r.baseURL, r.api, r.dialect}
+	if known, ok := s.lessons.Get(key); ok {
+		client.Lessons = known
+	} else {
+		s.lessons.Add(key, client.Lessons)
+	}
 	return client, nil
 }
 
@@ -56,6 +74,7 @@ func (s *Store) Test(ctx context.Context, tenant id.Tenant, provider id.Provider
 	if err != nil {
 		return TestResult{}, err
 	}
+	client.Lessons = models.NewLessons() // the provider may have been mended since
 	listing, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	names, failure := client.Models(listing)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/hashicorp/golang-lru/v2/expirable"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/prosahq/prosa/internal/egress"
 	"github.com/prosahq/prosa/internal/fault"
 	"github.com/prosahq/prosa/internal/id"
+	"github.com/prosahq/prosa/internal/models"
 	"github.com/prosahq/prosa/internal/secrets"
 )
 
@@ -27,11 +29,13 @@ type Store struct {
 	db    *db.DB
 	box   *secrets.Box
 	guard *egress.Guard
+
+	lessons *expirable.LRU[endpoint, models.Lessons]
 }
 
 // NewStore returns a Store that seals keys in box and reaches providers through guard.
 func NewStore(database *db.DB, box *secrets.Box, guard *egress.Guard) *Store {
-	return &Store{db: database, box: box, guard: guard}
+	return &Store{db: database, box: box, guard: guard, lessons: expirable.NewLRU[endpoint, models.Lessons](maxTaught, nil, taughtFor)}
 }
 
 const (
