@@ -77,7 +77,7 @@ func (f Filter) where(tenant id.Tenant, user id.User) (string, pgx.NamedArgs) {
 	and(!f.ChannelID.IsZero(), "c.channel_id = @channel")
 	and(!f.ContactID.IsZero(), "c.contact_id = @contact")
 	and(!f.AssigneeID.IsZero(), "c.assignee_id = @assignee")
-	and(f.Tag != "", "c.id IN (SELECT conversation_id FROM conversation_tags WHERE tenant_id = @tenant AND tag = @tag)")
+	and(f.Tag != "", "@tag = ANY (c.tags)")
 	and(builtIn, "c.status = @status")
 	and(!builtIn && f.Status != "", "c.status_name = @status AND c.status_name <> ''")
 	return where, pgx.NamedArgs{"tenant": tenant, "user": user,
@@ -126,7 +126,11 @@ func (s *Store) List(ctx context.Context, tenant id.Tenant, user id.User, name s
 	}) + ") merged" + order
 
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sql, replan, args)
+		with, err := onlyTagged(ctx, tx, tenant, filter.Tag)
+		if err != nil {
+			return err
+		}
+		rows, _ := tx.Query(ctx, with+sql, replan, args)
 		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[place])
 		if err != nil {
 			return err
@@ -154,14 +158,22 @@ WITH conversations AS MATERIALIZED (
     WHERE t.tenant_id = @tenant AND t.tag = @tag) `
 )
 
+// onlyTagged gives the SQL to put before a query that filters by tag, which may be none.
+func onlyTagged(ctx context.Context, tx pgx.Tx, tenant id.Tenant, tag string) (string, error) {
+	if tag == "" {
+		return "", nil
+	}
+	var few bool
+	if err := tx.QueryRow(ctx, sqlFewTagged, replan, tenant, tag, fewTagged).Scan(&few); err != nil || !few {
+		return "", err
+	}
+	return sqlOnlyTagged, nil
+}
+
 // Counts counts every queue under a filter.
 func (s *Store) Counts(ctx context.Context, tenant id.Tenant, user id.User, filter Filter) (n Counts, err error) {
-	tag := filter.Tag
-	filter.Tag = ""
 	where, args := filter.where(tenant, user)
-	if args["limit"], args["tag"] = maxCount, tag; tag != "" {
-		where += " AND @tag = ANY (c.tags)"
-	}
+	args["limit"] = maxCount
 	sql := "SELECT NULL"
 	for _, name := range []string{"mine", "waiting", "human", "bot", "snoozed", "resolved"} {
 		// The order has the planner read the queue's index, and not the table until it has enough.
@@ -172,15 +184,11 @@ func (s *Store) Counts(ctx context.Context, tenant id.Tenant, user id.User, filt
 		return where + " AND c.asked_seq > greatest(c.read_seq, c.answered_seq) LIMIT @limit"
 	}) + ") queue)"
 	err = s.db.InTenant(ctx, tenant, func(tx pgx.Tx) error {
-		if tag != "" {
-			var few bool
-			if err := tx.QueryRow(ctx, sqlFewTagged, replan, tenant, tag, fewTagged).Scan(&few); err != nil {
-				return err
-			} else if few {
-				sql = sqlOnlyTagged + sql
-			}
+		with, err := onlyTagged(ctx, tx, tenant, filter.Tag)
+		if err != nil {
+			return err
 		}
-		return tx.QueryRow(ctx, sql, replan, args).Scan(nil, &n.Mine, &n.Waiting, &n.Human, &n.Bot, &n.Snoozed, &n.Resolved, &n.All, &n.MineUnread)
+		return tx.QueryRow(ctx, with+sql, replan, args).Scan(nil, &n.Mine, &n.Waiting, &n.Human, &n.Bot, &n.Snoozed, &n.Resolved, &n.All, &n.MineUnread)
 	})
 	return n, err
 }
