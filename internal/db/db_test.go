@@ -153,3 +153,21 @@ func TestOutsideTextCanBeStored(t *testing.T) {
 		t.Errorf("got %q and %q", text, inJSON)
 	}
 }
+
+func TestContactSearchRunsAsTheOwnerButOnlyForItsTenant(t *testing.T) {
+	t.Parallel()
+	database, ours, theirs := open(t, dbtest.URL(t)), id.New[id.Tenant](), id.New[id.Tenant]()
+	_, err := database.AcrossTenants().Exec(t.Context(), `
+WITH t AS (INSERT INTO tenants (id, name) VALUES ($1, 'Ours'), ($2, 'Theirs') RETURNING id)
+INSERT INTO contacts (id, tenant_id, name, phone) SELECT gen_random_uuid(), id, 'Maria', '' FROM t`, ours, theirs)
+	must(t, err)
+	for asked, want := range map[id.Tenant]int{ours: 1, theirs: 0} {
+		var got int
+		must(t, database.InTenant(t.Context(), ours, func(tx pgx.Tx) error {
+			return tx.QueryRow(t.Context(), `SELECT count(*) FROM contacts_like($1, '{%maria%}', 10)`, asked).Scan(&got)
+		}))
+		if got != want {
+			t.Errorf("found %d contacts, want %d", got, want)
+		}
+	}
+}

@@ -70,7 +70,7 @@ func (s *Store) Search(ctx context.Context, tenant id.Tenant, query Query) (resu
 	if results.Indexing, err = s.indexBatch(ctx, tenant); err != nil {
 		return results, err
 	}
-	// In a large tenant each half takes tens of milliseconds.
+	// In a large tenant each half can take tens of milliseconds.
 	var halves errgroup.Group
 	run := func(half func(pgx.Tx) error) { halves.Go(func() error { return s.DB.InTenant(ctx, tenant, half) }) }
 	if query.Cursor == "" && query.ConversationID.IsZero() {
@@ -97,7 +97,7 @@ func (s *Store) Search(ctx context.Context, tenant id.Tenant, query Query) (resu
 
 // Of very many contacts that match, the first thousand found are ranked.
 const sqlConversations = `
-SELECT c.id FROM (SELECT id FROM contacts WHERE tenant_id = $1 AND ` + ContactMatches + ` LIMIT 1000) p,
+SELECT c.id FROM contacts_like($1, ` + contactPatterns + `, 1000) AS p (id),
 LATERAL (SELECT id, last_message_at FROM conversations WHERE contact_id = p.id OFFSET 0) c
 ORDER BY c.last_message_at DESC NULLS LAST LIMIT $3`
 

@@ -130,9 +130,11 @@ func snippet(text string, terms []string) (fragments []Fragment) {
 	return slices.DeleteFunc(fragments, func(f Fragment) bool { return f.Text == "" })
 }
 
-// ContactMatches is SQL that holds for the contacts that have all the [ContactTerms] in $2.
-// Indexes serve no match in the middle of a text, and a scan of one narrow column is quick.
-const ContactMatches = `searchable LIKE ALL (ARRAY(SELECT '%' || fold(term) || '%' FROM unnest($2::text[]) AS term))`
+// contactPatterns is SQL for the [ContactTerms] in $2 as patterns, the longest first.
+const contactPatterns = `ARRAY(SELECT '%' || fold(term) || '%' FROM unnest($2::text[]) AS term ORDER BY length(term) DESC)`
+
+// ContactMatches is SQL that holds for the contacts that have all the [ContactTerms] in $2. It uses no index.
+const ContactMatches = `searchable LIKE ALL (` + contactPatterns + `)`
 
 // ContactTerms reads a query as a phone, however it is formatted, or else as the words of a name.
 func ContactTerms(query string) []string {
