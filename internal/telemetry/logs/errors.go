@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -58,12 +57,13 @@ func describe(err error) string {
 	return strings.Join(parts, ": ")
 }
 
-// reword replaces each cause in an error's text, if it finds them all.
+// reword replaces each cause in an error's text, if it finds each once. A second
+// could be within quoted data, which a cut there would expose.
 func reword(text string, causes []error) (_ string, ok bool) {
 	var out strings.Builder
 	for _, cause := range causes {
 		before, after, found := strings.Cut(text, cause.Error())
-		if !found {
+		if !found || strings.Contains(after, cause.Error()) {
 			return "", false
 		}
 		out.WriteString(blank(before) + describe(cause))
@@ -83,10 +83,14 @@ func describePostgres(err *pgconn.PgError) string {
 	return fmt.Sprintf("PostgreSQL: SQLSTATE %s in %s", err.Code, err.Routine)
 }
 
-// data matches all from the first quote or brace to the last, since what is inside may
-// have its own; a URL, whose host it captures; a mail address; and a phone number.
-var data = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)["{](?:.*["}]|.*)|(\w+://)(?:[^\s/]*@)?([^\s/?#]*)\S*|\S+@\S+|\b\d{10,15}\b`)
-})
+var (
+	// quoted matches all from the first quote or brace to the last, since what is inside may have its own.
+	quoted = regexp.MustCompile(`(?s)["{](?:.*["}]|.*)`)
+	// address matches a URL, whose host it captures; a mail address; and a phone number.
+	address = regexp.MustCompile(`(\w+://)(?:[^\s/]*@)?([^\s/?#]*)\S*|\S+@\S+|\b\d{10,15}\b`)
+)
 
-func blank(text string) string { return data().ReplaceAllString(text, "$1$2…") }
+// blank takes quotes first: an address could swallow the one that opens.
+func blank(text string) string {
+	return address.ReplaceAllString(quoted.ReplaceAllString(text, "…"), "$1$2…")
+}

@@ -52,6 +52,8 @@ func TestErrorsKeepTheirCauseAndLoseTheirData(t *testing.T) {
 		{&pgconn.PgError{Code: "23505", Message: `violates "one_each"`, Detail: private}, `violates "one_each"`},
 		{&url.Error{Op: "Post", URL: "https://ana:" + private + "@chat.example/" + private + "?key=" + private, Err: refused}, "Post https://chat.example…: dial tcp: connection refused"},
 		{fmt.Errorf("unable to encode %#v into text: %w", []byte(private), context.Canceled), "unable to encode []byte… into text: context canceled"},
+		{fmt.Errorf(`read name="%s"`, `@" `+private), "read name=…"},
+		{fmt.Errorf("read %q: %w", "context canceled "+private, context.Canceled), "context canceled"},
 		{fmt.Errorf(`cut short: "%s`, private), "cut short: …"},
 		{fmt.Errorf("no contact 5531980000001 or %s@shop.example", private), "no contact … or …"},
 		{&textproto.Error{Code: 550, Msg: "spam: https://prosa.example/reset/" + private}, "550"},
@@ -71,7 +73,7 @@ func TestErrorsKeepTheirCauseAndLoseTheirData(t *testing.T) {
 func TestQuotedTextNeverShows(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		piece := rapid.SampledFrom([]string{`"`, "{", "}", "\n", " ", "@", "://", `\`, "x", "$1", "PRIVATE"})
+		piece := rapid.SampledFrom([]string{`"`, "{", "}", "\n", " ", "@", "://", `\`, "x", "$1", "context canceled", "PRIVATE"})
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "text"), "")
 		for _, format := range []string{`read "%s": %w`, `read %q: %w`, `read %#v: %w`, `read name=%q: %w`} {
 			if got := logged(fmt.Errorf(format, text, context.Canceled)); strings.Contains(got, "PRIVATE") {
